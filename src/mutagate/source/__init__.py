@@ -1,0 +1,1 @@
+"""Source files: their text, lines and scopes."""

@@ -1,0 +1,107 @@
+"""The languages that have a grammar, and parsing them. What counts as a scope or a test is in queries/."""
+
+import importlib
+import re
+from collections.abc import Callable
+from functools import cache
+from importlib import resources
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    import tree_sitter
+
+Captures = dict[str, list["tree_sitter.Node"]]
+
+_DIRECTIVE = re.compile(r"[ \t]*#[ \t]*(if|elif|else|endif)\b")
+_NON_ASCII = re.compile(r"[^\x00-\x7f]")
+
+
+def _first_branches(text: str) -> str:
+    """Blanks `#if` directives and all but their first branch: inside a declaration they break the C# grammar."""
+    lines = text.split("\n")
+    past_first: list[bool] = []
+    for index, line in enumerate(lines):
+        directive = _DIRECTIVE.match(line)
+        if directive and directive[1] == "if":
+            past_first.append(False)
+        elif directive and past_first:
+            past_first[-1:] = [] if directive[1] == "endif" else [True]
+        if directive or any(past_first):
+            lines[index] = " " * len(line)
+    return "\n".join(lines)
+
+
+class Language(NamedTuple):
+    name: str
+    grammar: str  # "module.function"
+    queries: tuple[str, ...]
+    containers: str  # node types that no mutant spans, so that a function inside only these can be tested alone
+    prepare: Callable[[str], str] = str
+
+    def parse(self, text: str) -> "tree_sitter.Node":
+        """Byte offsets in the tree are character offsets in `text`, as the parser is shown only ASCII."""
+        import tree_sitter
+
+        ascii_only = _NON_ASCII.sub(lambda found: " " if found[0].isspace() or found[0] == "\ufeff" else "x", text)
+        return tree_sitter.Parser(_grammar(self)).parse(self.prepare(ascii_only).encode()).root_node
+
+    def find(self, topic: str, root: "tree_sitter.Node") -> list[Captures]:
+        import tree_sitter
+
+        return [captures for _, captures in tree_sitter.QueryCursor(_query(self, topic)).matches(root)]
+
+
+_JS_CONTAINERS = "program export_statement lexical_declaration variable_declaration class_declaration class_body"
+_TS_CONTAINERS = f"{_JS_CONTAINERS} abstract_class_declaration"
+_JAVASCRIPT = Language("javascript", "tree_sitter_javascript.language", ("ecmascript", "javascript"), _JS_CONTAINERS)
+_TYPESCRIPT = Language(
+    "typescript", "tree_sitter_typescript.language_typescript", ("ecmascript", "typescript"), _TS_CONTAINERS
+)
+
+LANGUAGES = {
+    ".py": Language(
+        "python", "tree_sitter_python.language", ("python",), "module class_definition block decorated_definition"
+    ),
+    ".go": Language("go", "tree_sitter_go.language", ("go",), "source_file"),
+    ".cs": Language(
+        "cs",
+        "tree_sitter_c_sharp.language",
+        ("csharp",),
+        "compilation_unit namespace_declaration file_scoped_namespace_declaration declaration_list class_declaration "
+        "struct_declaration record_declaration interface_declaration",
+        _first_branches,
+    ),
+    **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), _JAVASCRIPT),
+    **dict.fromkeys((".ts", ".mts", ".cts"), _TYPESCRIPT),
+    ".tsx": _TYPESCRIPT._replace(grammar="tree_sitter_typescript.language_tsx"),
+    ".rs": Language(
+        "rust", "tree_sitter_rust.language", ("rust",), "source_file mod_item impl_item trait_item declaration_list"
+    ),
+    ".java": Language(
+        "java",
+        "tree_sitter_java.language",
+        ("java",),
+        "program class_declaration class_body record_declaration interface_declaration interface_body",
+    ),
+}
+
+
+def language_of(file: str) -> Language | None:
+    return LANGUAGES.get(PurePosixPath(file).suffix.lower())
+
+
+@cache
+def _grammar(language: Language) -> "tree_sitter.Language":
+    import tree_sitter
+
+    module, function = language.grammar.split(".")
+    return tree_sitter.Language(getattr(importlib.import_module(module), function)())
+
+
+@cache
+def _query(language: Language, topic: str) -> "tree_sitter.Query":
+    import tree_sitter
+
+    files = (resources.files(__package__) / "queries" / f"{name}.{topic}.scm" for name in language.queries)
+    return tree_sitter.Query(_grammar(language), "\n".join(file.read_text() for file in files if file.is_file()))

@@ -1,0 +1,32 @@
+"""Comparing and hashing text. Allowlists store the results, so none of this may ever change."""
+
+import hashlib
+import re
+
+# A quote that is never closed runs to the end of its line, which keeps the scan linear.
+_QUOTED_OR_SPACE = re.compile(r"""("(?:\\.|[^"\\])*+"?|'(?:\\.|[^'\\])*+'?|`(?:\\.|[^`\\])*+`?)|[\s\ufeff]+""")
+_QUOTE = re.compile("[\"'`\ufeff]")
+
+
+def squeeze(text: str) -> str:
+    """`text` without the whitespace and BOMs that stand outside quotes. No quote reaches past its line."""
+    if not _QUOTE.search(text):
+        return "".join(text.split())
+    return "".join(["".join(filter(None, _QUOTED_OR_SPACE.split(line.rstrip()))) for line in text.split("\n")])
+
+
+def count_non_space(text: str) -> int:
+    return len("".join(text.split())) - text.count("\ufeff")
+
+
+def short_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:8]
+
+
+def normalize(text: str) -> str:
+    """`text` with LF for every line end, and no leading BOM."""
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decode(data: bytes) -> str:
+    return normalize(data.decode("utf-8", "replace"))
