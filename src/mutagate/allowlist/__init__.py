@@ -1,0 +1,1 @@
+"""Allowlist files: reading them, and editing them without disturbing a byte that need not change."""

@@ -1,0 +1,104 @@
+"""Reading an allowlist."""
+
+import contextlib
+import datetime
+import posixpath
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mutagate import files, yamlfile
+from mutagate.entry import Entry
+from mutagate.errors import MutagateError
+from mutagate.gatefile import Keys
+from mutagate.port import Port
+from mutagate.yamlfile import Node
+
+VERSION = 1
+
+_YEAR_FIRST = re.compile(r"(\d{4})([-/.]?)(\d{1,2})\2(\d{1,2})(?:[T ]\d.*)?")
+_TWIN = re.compile(r"([1-9]\d{0,8}) of ([1-9]\d{0,8})")
+_HASH_IN_TEXT = re.compile(r"[ \t]+#\S")
+
+
+class AllowlistFile(Keys):
+    version: int = VERSION
+    entries: list[Entry] = []
+
+
+class Allowlist(NamedTuple):
+    path: Path
+    entries: list[Entry]
+    lines: list[int]  # on which each entry starts
+
+
+def read_allowlist(port: Port) -> Allowlist:
+    path = port.workspace.allowlist_path(port.name)
+    entries, document = parse(files.read_document(path) if path.exists() else "", path)
+    allowlist = Allowlist(path, entries, [node.line for node in entry_nodes(document)])
+    for entry, line in zip(entries, allowlist.lines, strict=True):
+        if port.entry_file(entry.file) is None:
+            raise MutagateError(
+                f"{path}:{line}: `{entry.file}` is outside the repository. Give it relative to {port.path}."
+            )
+    return allowlist
+
+
+def parse(text: str, path: Path) -> tuple[list[Entry], Node]:
+    document = yamlfile.parse(text, path)
+    assert isinstance(document.value, dict)
+    data = document.as_text()
+    if data.get("version", "1") not in ("1", "1.0"):
+        raise MutagateError(
+            f"{path}:{document.value['version'].line}: this mutagate reads version {VERSION}, not `{data['version']}`. "
+            "Upgrade mutagate."
+        )
+    lines = yamlfile.split_lines(text.removeprefix("\ufeff"))
+    for node in entry_nodes(document):
+        if node.value == "":
+            raise MutagateError(f"{path}:{node.line}: an empty entry. Remove the `-`.")
+    for node, fields in zip(entry_nodes(document), data.get("entries", ()), strict=False):
+        if isinstance(node.value, dict):
+            _tidy(fields, node.value, lines, path)
+    entries = yamlfile.convert(data, AllowlistFile, document, path).entries
+    for entry, node in zip(entries, entry_nodes(document), strict=True):
+        twin = _TWIN.fullmatch(entry.anchor.twin) if entry.anchor and entry.anchor.twin else None
+        if entry.anchor and entry.anchor.twin and not (twin and int(twin[1]) <= int(twin[2])):
+            raise MutagateError(
+                f"{path}:{node.line}: the anchor's `twin` is damaged. Remove the anchor, and approve again."
+            )
+    return entries, document
+
+
+def entry_nodes(document: Node) -> list[Node]:
+    entries = document.value.get("entries") if isinstance(document.value, dict) else None
+    return entries.value if entries and isinstance(entries.value, list) else []
+
+
+def iso_date(text: str) -> str:
+    """Raises ValueError unless the year comes first: 01/02/2026 is two different days."""
+    if found := _YEAR_FIRST.fullmatch(text.strip()):
+        with contextlib.suppress(ValueError):
+            if found[2] or len(found[3] + found[4]) == 4:
+                return datetime.date(int(found[1]), int(found[3]), int(found[4])).isoformat()
+    raise ValueError(f"`{text}` is no date with the year first. Write it as YYYY-MM-DD.")
+
+
+def _tidy(fields: dict[str, Any], nodes: dict[str, Node], lines: list[str], path: Path) -> None:
+    for key, value in fields.items():
+        node = nodes[key]
+        if not isinstance(value, str):
+            continue
+        try:
+            if node.bare and key in ("line", "reason") and _HASH_IN_TEXT.match(lines[node.end[0]], node.end[1]):
+                raise ValueError(f"YAML reads the `#` in this `{key}` as a comment. Put the text in double quotes.")
+            if key in ("reason", "file", "mutator") and not value.strip():
+                raise ValueError(f"`{key}` is blank. Fill it in.")
+            if key == "file":
+                fields[key] = posixpath.normpath(value.strip().replace("\\", "/"))
+            elif key == "kind":
+                fields[key] = value.strip().lower()
+            elif key in ("approved_on", "expires"):
+                fields[key] = iso_date(value) if value.strip() else None
+        except ValueError as error:
+            raise MutagateError(f"{path}:{node.line}: {error}") from None
