@@ -1,0 +1,24 @@
+"""One adapter for each mutation tool. docs/adding-a-tool.md says how to write another."""
+
+from typing import Any
+
+from mutagate.adapters.base import Adapter
+from mutagate.adapters.cargo_mutants import CargoMutants
+from mutagate.adapters.go import GoEngine
+from mutagate.adapters.gremlins import Gremlins
+from mutagate.adapters.mutmut import Mutmut
+from mutagate.adapters.pit import Pit
+from mutagate.adapters.report import AnyReport
+from mutagate.adapters.stryker_net import StrykerNet
+from mutagate.adapters.strykerjs import StrykerJs
+
+ADAPTERS: dict[str, type[Adapter[Any]]] = {
+    "go": GoEngine,
+    "mutmut": Mutmut,
+    "strykerjs": StrykerJs,
+    "stryker-net": StrykerNet,
+    "gremlins": Gremlins,
+    "cargo-mutants": CargoMutants,
+    "pit": Pit,
+    "report": AnyReport,
+}

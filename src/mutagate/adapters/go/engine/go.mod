@@ -1,0 +1,3 @@
+module mutagate/engine
+
+go 1.22

@@ -1,0 +1,119 @@
+"""The edit between a function and mutmut's copy of it, and a name for it: mutmut keeps neither.
+
+Allowlists store the spans and the names, so neither may ever change.
+"""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+_PLAIN = r"""
+    \b(?:is\s+not|not\s+in)\b
+  | (?:\d|\.\d)[\w.]*(?:(?<=[eE])[-+]\d+j?)?
+  | \w+
+  | (?:\*\*|//|<<|>>|[-+*/%&|^<>=!:])= | \*\* | // | << | >> | ->
+  | [^\s\\]
+"""
+_STRING = r"""
+    (?:\b[rRbBuUfFtT]{1,2})?
+    (?:\"\"\"(?:\\.|[^\\])*?\"\"\" | '''(?:\\.|[^\\])*?''' | "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])*')
+"""
+_TOKEN = re.compile(rf"\#[^\n]* | {_STRING} | {_PLAIN}", re.VERBOSE | re.DOTALL)
+_TEMPLATE_OPENING = re.compile(r"""[rR]?[fFtT][rR]?(?:\"\"\"|'''|"|')""")
+_FIELD_TOKEN = re.compile(rf"""(?<=[(\[,= ])(?:"[^"{{}}\n]*"|'[^'{{}}\n]*')(?=[)\],}} .]) | {_PLAIN}""", re.VERBOSE)
+
+_OPERATORS = {
+    "ConditionalBoundary": "< <= > >=",
+    "ConditionalNegation": "== != is in isnot notin",
+    "Arithmetic": "+ - * / // % **",
+    "Bitwise": "& | ^ << >>",
+    "Logical": "and or",
+    "Assignment": "+= -= *= /= //= %= **= &= |= ^= <<= >>= @",
+    "LoopControl": "break continue",
+    "BooleanLiteral": "True False",
+}
+_OPERATOR_NAMES = {operator: name for name, operators in _OPERATORS.items() for operator in operators.split()}
+
+
+class Change(NamedTuple):
+    start: int  # in the original function's text
+    end: int
+    replacement: str
+    mutator: str
+
+
+class _Tokens(NamedTuple):
+    words: list[str]
+    spans: list[tuple[int, int]]
+
+
+def change_between(original: str, mutated: str) -> Change:
+    old, new = _tokens(original), _tokens(mutated)
+    first, old_end, new_end = _differing(old.words, new.words)
+    start, end = _extent(old, first, old_end)
+    replacement = mutated[slice(*_extent(new, first, new_end))]
+    before = old.words[first - 1] if first else ""
+    return Change(start, end, replacement, _name(old.words[first:old_end], new.words[first:new_end], before))
+
+
+@lru_cache(maxsize=4)  # each function is compared with all of its mutants in turn
+def _tokens(text: str) -> _Tokens:
+    spans: list[tuple[int, int]] = []
+    for token in _TOKEN.finditer(text):
+        if opening := _TEMPLATE_OPENING.match(token[0]):  # mutmut changes the code inside an f-string
+            spans += (inner.span() for inner in _FIELD_TOKEN.finditer(text, token.start() + opening.end(), token.end()))
+        elif token[0][0] != "#":
+            spans.append(token.span())
+    return _Tokens([text[start:end] for start, end in spans], spans)
+
+
+def _extent(tokens: _Tokens, first: int, end: int) -> tuple[int, int]:
+    if first < end:
+        return tokens.spans[first][0], tokens.spans[end - 1][1]
+    return tokens.spans[first - 1][1], tokens.spans[first - 1][1]
+
+
+def _differing(old: list[str], new: list[str]) -> tuple[int, int, int]:
+    """Where the two lists part, and where each joins the other again; widened to what a person would call the edit."""
+    shorter = min(len(old), len(new))
+    first = next((index for index in range(shorter) if old[index] != new[index]), shorter)
+    same = next((count for count in range(shorter - first) if old[-1 - count] != new[-1 - count]), shorter - first)
+    old_end, new_end = len(old) - same, len(new) - same
+    if old_end == first:
+        return first - 1, old_end, new_end
+    if new_end > first or old[first:old_end] in (["not"], ["~"]):
+        return first, old_end, new_end
+    # Only a deletion so far. `x = a or None` became `x = None`; `f(self.a, self.b)` lost `self.a,` and not `a, self.`.
+    if old[first - 1] == "None":
+        return first - 1, old_end, new_end
+    if old[old_end : old_end + 1] == ["None"] and old[old_end - 1] != ",":
+        return first, old_end + 1, new_end + 1
+    while old[first - 1] == old[old_end - 1] and old[first - 1] not in "(," and old[first] != "case":
+        first, old_end, new_end = first - 1, old_end - 1, new_end - 1
+    return first, old_end, new_end
+
+
+def _name(old: list[str], new: list[str], before: str) -> str:
+    if not new:
+        if old in (["not"], ["~"]):
+            return "NegationRemoval"
+        return "CaseRemoval" if old[:1] == ["case"] else "ArgumentRemoval"
+    if new in (["None"], ["(", "None", ")"]):
+        return "ValueToNone"
+    if old == ["None"] and len(new) == 1:
+        return "NoneToValue"
+    if len(new) > len(old) and new[-2:] in (["and", "False"], ["or", "True"]):
+        return f"Condition{new[-1]}"
+    if len(old) != 1 or len(new) != 1:
+        return "Expression"
+    if new == ["="]:
+        return "SelfAssignment"
+    if name := _OPERATOR_NAMES.get("".join(old[0].split())):
+        return name
+    if old[0][-1] in "\"'":
+        return "StringLiteral" if len(new[0]) == len(old[0]) + 4 and new[0][-3:-1] == "XX" else "StringCase"
+    if old[0][0] in ".0123456789":
+        return "NumberLiteral"
+    if new[0] == f"{old[0]}XX":
+        return "KeywordName"
+    return "MethodSwap" if before == "." or old == ["deepcopy"] else "Expression"
