@@ -1,0 +1,1 @@
+"""The parity gate: whether the ports agree. docs/parity.md has the file formats and the drivers' protocol."""
