@@ -1,0 +1,42 @@
+import sys
+
+import nox
+
+from mutagate.nox import register
+
+register()
+
+
+@nox.session(python=False, default=False)
+def tests(session: nox.Session) -> None:
+    """Run the test suite."""
+    session.run(sys.executable, "-m", "pytest", "-n", "auto", "--dist", "worksteal", *session.posargs)
+
+
+@nox.session(python=False, default=False)
+def lint(session: nox.Session) -> None:
+    """Run ruff, mypy, gofmt and go vet, and lint the allowlists."""
+    for tool in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["mutagate", "lint"]):
+        session.run(sys.executable, "-m", *tool)
+    for module in ("src/mutagate/adapters/go/engine", "ports/go"):
+        if unformatted := session.run("gofmt", "-l", module, silent=True):
+            session.error(f"not gofmt-formatted: {unformatted}")
+        session.run("go", "-C", module, "vet", "./...")
+
+
+@nox.session(python=False, default=False)
+def bench(session: nox.Session) -> None:
+    """Compare the Go engine with gremlins: -- MODULE_FOLDER..."""
+    session.run(sys.executable, "-m", "benchmarks.go_engine", *session.posargs)
+
+
+@nox.session(name="bench-ci", python=False, default=False)
+def bench_ci(session: nox.Session) -> None:
+    """Measure --since, the cache, shards and our overhead on a repository: -- --help"""
+    session.run(sys.executable, "-m", "benchmarks.narrowing", *session.posargs)
+
+
+@nox.session(name="bench-scale", python=False, default=False)
+def bench_scale(session: nox.Session) -> None:
+    """Measure `check` on 100,000 mutants, and start-up time."""
+    session.run(sys.executable, "-m", "benchmarks.scale", *session.posargs)

@@ -1,0 +1,7 @@
+"""`python -m mutagate`."""
+
+import sys
+
+from mutagate.cli import main
+
+sys.exit(main())

@@ -1,0 +1,21 @@
+"""GitLab's Code Quality report."""
+
+import json
+
+from mutagate.record import RunRecord
+from mutagate.render import common
+from mutagate.render.common import Sources
+
+
+def render(record: RunRecord, sources: Sources) -> str:
+    findings = [
+        {
+            "description": common.inert_lines(f"{problem.title}: {problem.message}"),
+            "check_name": f"mutagate/{problem.rule}",
+            "fingerprint": problem.fingerprint,
+            "severity": "major" if problem.level == "error" else "minor",
+            "location": {"path": problem.file, "lines": {"begin": problem.line}},
+        }
+        for problem in common.all_problems(record)
+    ]
+    return json.dumps(findings, indent=1) + "\n"

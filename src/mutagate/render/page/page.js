@@ -1,0 +1,190 @@
+"use strict";
+const run = JSON.parse(document.getElementById("data").textContent);
+const VERDICTS = ["unexcused", "debt", "excused", "uncounted"];
+const PAGE = 100;
+const CONTEXT = 3;
+const byId = (id) => document.getElementById(id);
+
+// Strings become text nodes, so nothing from the run is ever parsed as HTML.
+function element(tag, className, ...children) {
+  const node = document.createElement(tag);
+  if (className) node.className = className;
+  node.append(...children.flat().filter((child) => child || child === 0));
+  return node;
+}
+const badge = (tone, text = tone) => element("span", `badge ${tone}`, text);
+const quiet = (text) => text && element("p", "quiet", text);
+
+function button(label, onClick, className) {
+  const node = element("button", className, label);
+  node.type = "button";
+  node.addEventListener("click", () => onClick(node));
+  return node;
+}
+
+function bar(counts) {
+  const present = ["detected", ...[...VERDICTS].reverse()].filter((verdict) => counts[verdict]);
+  const node = element("div", "bar", present.map((verdict) => {
+    const part = element("span", verdict);
+    part.style.flex = counts[verdict];
+    return part;
+  }));
+  node.role = "img";
+  node.title = node.ariaLabel = present.map((verdict) => `${counts[verdict]} ${verdict}`).join(", ");
+  return node;
+}
+
+// A button that gives way to what it stands for, and hands the keyboard's focus on to it.
+function expander(label, build, wrap = (node) => node) {
+  const whole = wrap(button(label, () => {
+    const nodes = build();
+    whole.replaceWith(...nodes);
+    const target = nodes[0].querySelector("summary") ?? nodes[0];
+    if (target.tabIndex < 0) target.tabIndex = -1;
+    target.focus({ preventScroll: true });
+  }, "more"));
+  return whole;
+}
+
+function paged(items, build, wrap, from = 0) {
+  const nodes = items.slice(from, from + PAGE).flatMap(build);
+  const left = items.length - from - PAGE;
+  return left > 0 ? [...nodes, expander(`Show more (${left} left)`, () => paged(items, build, wrap, from + PAGE), wrap)] : nodes;
+}
+
+function copy(text, node) {
+  const done = (label) => { node.textContent = label; };
+  const showInstead = () => node.closest(".mutant").append(element("pre", "", text));
+  navigator.clipboard ? navigator.clipboard.writeText(text).then(() => done("Copied"), showInstead) : showInstead();
+}
+
+function mutantCard(mutant) {
+  const margin = Math.min(...mutant.before.filter((text) => text.trim()).map((text) => text.search(/\S/)));
+  const side = (lines, sign, tone) => lines.map((text) => element("pre", tone, `${sign} ${text.replace(new RegExp(`^\\s{0,${Math.min(margin, 999)}}`), "")}`));
+  return element("div", `mutant ${mutant.verdict}`,
+    element("div", "head", badge(mutant.verdict), element("strong", "", mutant.mutator),
+      element("code", "quiet", `${mutant.line}:${mutant.column} ${mutant.id}`), element("span", "quiet", mutant.fate),
+      mutant.command && button("Copy approve command", (node) => copy(mutant.command, node))),
+    mutant.before.length ? [...side(mutant.before, "-", "removed"), ...side(mutant.after, "+", "added")] : element("pre", "", mutant.change),
+    mutant.reason && element("p", "", mutant.reason),
+    mutant.tests.length > 0 && quiet(`Reached by ${mutant.tests.join(", ")}`),
+    mutant.siblings.map(quiet));
+}
+
+function sourceView(file, mutants) {
+  if (file.source === null) return paged(mutants, mutantCard);
+  const lines = file.source.replace(/\n$/, "").split("\n");
+  const hit = new Set(mutants.map((mutant) => mutant.line));
+  const row = (number) => element("div", hit.has(number) ? "line hit" : "line", element("span", "", number), element("pre", "", lines[number - 1]));
+  const rows = (from, to) => Array.from({ length: Math.max(to - from + 1, 0) }, (_, index) => row(from + index));
+  const folded = (from, to) => (to - from < 2 ? rows(from, to) : [expander(`⋯ ${to - from + 1} lines`, () => rows(from, to))]);
+  const steps = mutants.map((mutant, index) => ({ mutant, after: mutants[index - 1]?.line ?? 0, last: index === mutants.length - 1 }));
+  return paged(steps, ({ mutant, after, last }) => {
+    const tailEnd = Math.min(after && after + CONTEXT, mutant.line);
+    const leadStart = Math.max(mutant.line - CONTEXT, tailEnd + 1);
+    const end = Math.min(mutant.line + CONTEXT, lines.length);
+    return [
+      ...rows(after + 1, tailEnd), ...folded(tailEnd + 1, leadStart - 1), ...rows(leadStart, mutant.line), mutantCard(mutant),
+      ...(last ? [...rows(mutant.line + 1, end), ...folded(end + 1, lines.length)] : []),
+    ];
+  });
+}
+
+function fileView({ gate, file, mutants }, open) {
+  const flagged = VERDICTS.slice(0, 3).filter((verdict) => file.counts[verdict]);
+  const view = element("details", "", element("summary", "",
+    element("span", "", element("code", "", file.path), " ", element("span", "quiet", gate.name)),
+    element("span", "", flagged.flatMap((verdict) => [" ", badge(verdict, `${file.counts[verdict]} ${verdict}`)])),
+    bar(file.counts)));
+  const fill = () => {
+    if (view.children.length > 1) return;
+    view.append(mutants.length ? element("div", "", sourceView(file, mutants)) : element("p", "quiet more", "No mutant here matches the filters."));
+  };
+  view.addEventListener("toggle", fill);
+  if (open) { view.open = true; fill(); }
+  return view;
+}
+
+function entryRow({ gate, entry }) {
+  return element("tr", "",
+    element("td", "", badge(entry.state), quiet(entry.kind)),
+    element("td", "", element("code", "", entry.line), quiet(`${entry.original ?? "…"} → ${entry.replacement || "(removed)"}`),
+      quiet([gate.name, entry.file, entry.scope].filter(Boolean).join(" · "))),
+    element("td", "", entry.reason, entry.message && element("p", "", element("em", "", entry.message)),
+      quiet([entry.approved_by, entry.approved_on, entry.expires && `expires ${entry.expires}`].filter(Boolean).join(", "))));
+}
+
+const table = (heads, rows) => element("table", "",
+  element("thead", "", element("tr", "", heads.map((head) => element("th", "", head)))), element("tbody", "", rows));
+
+function applyFilters() {
+  const words = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
+  const fits = (...texts) => { const all = words.length ? texts.join(" ").toLowerCase() : ""; return words.every((word) => all.includes(word)); };
+  const verdicts = new Set([...byId("verdicts").querySelectorAll(":checked")].map((box) => box.value));
+  const mutator = byId("mutator").value;
+  const gates = run.gates.filter((gate) => ["", gate.name].includes(byId("port").value));
+  const files = gates.flatMap((gate) => gate.files.map((file) => ({
+    gate, file,
+    mutants: file.mutants.filter((m) => verdicts.has(m.verdict) && ["", m.mutator].includes(mutator) && fits(file.path, m.scope, m.id, m.before, m.change)),
+  }))).filter(({ file, mutants }) => mutants.length || (!mutator && fits(file.path)));
+  files.sort((a, b) => b.mutants.length - a.mutants.length);
+  let room = PAGE;
+  byId("files").replaceChildren(...paged(files, (item) => {
+    const open = item.mutants.length > 0 && room > 0;
+    room -= item.mutants.length;
+    return fileView(item, open);
+  }));
+  byId("matching").textContent = `${files.reduce((sum, item) => sum + item.mutants.length, 0)} mutants match, in ${files.filter((item) => item.mutants.length).length} of ${files.length} files`;
+
+  const entries = gates.flatMap((gate) => gate.entries.map((entry) => ({ gate, entry }))).filter(({ entry }) => fits(...Object.values(entry)));
+  entries.sort((a, b) => (a.entry.state === "used") - (b.entry.state === "used"));
+  const wholeRow = (node) => { const cell = element("td", "", node); cell.colSpan = 3; return element("tr", "", cell); };
+  byId("entries").replaceChildren(entries.length ? element("div", "card", table(["State", "Mutant", "Reason"], paged(entries, entryRow, wholeRow))) : quiet("None."));
+
+  const gaps = gates.map(gapCard).filter(Boolean);
+  byId("gaps").replaceChildren(...(gaps.length ? gaps : [quiet("Nothing.")]));
+}
+
+function gapCard(gate) {
+  const items = [...gate.remarks, ...gate.notes, ...gate.violations.map((v) => `${v.file}:${v.line}: ${v.message}`), ...gate.left_out];
+  const stopped = !["passed", "failed"].includes(gate.status);
+  return (stopped || items.length > 0) && element("div", "card", element("h3", "", gate.name, stopped && badge(gate.status)),
+    stopped && element("pre", "", gate.reason), element("ul", "", paged(items, (item) => element("li", "", item))));
+}
+
+const portCard = (gate) => element("article", "card",
+  element("h3", "", gate.name, badge(gate.status)), quiet([gate.tool, gate.tool_version].filter(Boolean).join(" ")),
+  gate.counts.total > 0 && bar(gate.counts), element("p", "", gate.tally || gate.reason?.split("\n")[0]), gate.remarks.map(quiet));
+
+const matrixCard = (matrix) => element("div", "card", element("h3", "", matrix.title),
+  table(["", ...matrix.columns], matrix.rows.map(([name, cells]) => element("tr", "", element("th", "", name), cells.map(([status, text]) => element("td", "", badge(status, text)))))),
+  matrix.details.map(([label, lines]) => element("pre", "", `${label}: ${lines.join("\n  ")}`)));
+
+function start() {
+  document.title = `mutagate: ${run.status}`;
+  byId("status").append(badge(run.status));
+  byId("about").append([run.started, run.git?.revision?.slice(0, 10), run.git?.dirty && "uncommitted changes"].filter(Boolean).join(" · "));
+  byId("ports").append(...run.gates.map(portCard));
+  const matrices = run.gates.flatMap((gate) => gate.matrices);
+  byId("parity").hidden = !matrices.length;
+  byId("matrices").append(...matrices.map(matrixCard));
+  const mutators = new Set(run.gates.flatMap((gate) => gate.files.flatMap((file) => file.mutants.map((mutant) => mutant.mutator))));
+  byId("port").append(...run.gates.map((gate) => new Option(gate.name)));
+  byId("mutator").append(...[...mutators].sort().map((name) => new Option(name)));
+  const anyUnexcused = run.gates.some((gate) => gate.counts.unexcused);
+  for (const verdict of VERDICTS) {
+    const checked = verdict === "unexcused" || (!anyUnexcused && verdict !== "uncounted");
+    byId("verdicts").append(element("label", "", Object.assign(element("input"), { type: "checkbox", value: verdict, checked }), badge(verdict)));
+  }
+  byId("filters").addEventListener("input", applyFilters);
+  byId("theme").addEventListener("click", () => {
+    const style = document.documentElement.style;
+    const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+    style.colorScheme = isDark ? "light" : "dark";
+  });
+  document.addEventListener("keydown", (event) => {
+    if (event.key === "/" && event.target !== byId("search")) { event.preventDefault(); byId("search").focus(); }
+  });
+  applyFilters();
+}
+start();
