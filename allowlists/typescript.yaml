@@ -1,0 +1,13 @@
+version: 1
+entries:
+  - file: "src/bucket.ts"
+    scope: "TokenBucket.refill"
+    line: "if (now < this.earnedUntil) {"
+    mutator: "EqualityOperator"
+    original: "now < this.earnedUntil"
+    replacement: "now <= this.earnedUntil"
+    kind: "equivalent"
+    reason: "At now == earned-until no time has passed, so the refill that now runs earns nothing and changes nothing."
+    approved_by: "model-labelled"
+    approved_on: "2026-12-25"
+    anchor: {at: 3, above: "04d1345e", below: "8beaabe2", body: "369b20f0"}

@@ -1,0 +1,3 @@
+tool: go
+path: ports/go
+exclude: [driver]

@@ -1,0 +1,4 @@
+tool: mutmut
+path: ports/python
+mutate: ["src/**/*.py"]
+requirements: requirements.txt

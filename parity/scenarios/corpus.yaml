@@ -1,0 +1,3 @@
+kind: corpus
+description: Generated sequences of requests, each to a new channel.
+cases: corpus.jsonl
