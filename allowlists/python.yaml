@@ -11,3 +11,14 @@ entries:
     approved_by: "model-labelled"
     approved_on: "2026-12-25"
     anchor: {at: 5, above: "8bd469e6", below: "7187f067", body: "e52f664d"}
+  - file: "src/turnstile/lease.py"
+    scope: "Lease.__init__"
+    line: "self._expires_at = 0"
+    mutator: "NumberLiteral"
+    original: "0"
+    replacement: "1"
+    kind: "equivalent"
+    reason: "The first expiry is never seen: the owner is None until a grant, and a grant sets the expiry too."
+    approved_by: "model-labelled"
+    approved_on: "2026-12-25"
+    anchor: {at: 17, above: "58b507c8", body: "91e1f419"}

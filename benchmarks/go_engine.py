@@ -15,7 +15,7 @@ from typing import Any
 from benchmarks.measure import MUTAGATE, Cost, measure, verdicts
 
 DEBIAN = Path("/usr/share/gocode/src/github.com")
-DEBIAN_MODULES = [DEBIAN / "Masterminds/semver/v3", DEBIAN / "dustin/go-humanize"]
+DEBIAN_MODULES = [DEBIAN / "Masterminds/semver", DEBIAN / "dustin/go-humanize"]
 GREMLINS_DEFAULTS = ["ConditionalBoundary", "ConditionalNegation", "Arithmetic", "UnarySign", "IncrementDecrement"]
 
 

@@ -70,7 +70,7 @@ class Survey:
         return (1.5 + 5 * self.whole.outcome.seconds) * (4 if patient else 1)
 
     def hit_limit(self, *, patient: bool) -> int:
-        return (1_000_000 + 100 * self.whole.hits) * (10 if patient else 1)
+        return (1_000_000 + 100 * self.whole.hits) * (3 if patient else 1)
 
     def investigate(self, test: str) -> None:
         """Runs a test that gave two different answers again and again, with no mutant on."""
