@@ -1,5 +1,6 @@
 """The entry point, and the one place where an error becomes a sentence and an exit code."""
 
+import gc
 import importlib
 import signal
 from argparse import Namespace
@@ -33,15 +34,11 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _guarded(args: Namespace) -> int:
-    import gc
-    import tempfile
-    import traceback
-
+    # A large report is millions of objects; at the default threshold, collecting takes longer than judging.
+    gc.set_threshold(200_000)
     from mutagate.errors import MutagateError, explain
     from mutagate.terminal import Terminal
 
-    # A large report is millions of objects; at the default threshold, collecting takes longer than judging.
-    gc.set_threshold(200_000)
     terminal = Terminal()
     try:
         module, function = args.handler.split(".")
@@ -52,6 +49,9 @@ def _guarded(args: Namespace) -> int:
     except (MutagateError, OSError) as error:
         terminal.warn(f"mutagate: {explain(error)}")
     except Exception as error:
+        import tempfile
+        import traceback
+
         with tempfile.NamedTemporaryFile("w", prefix="mutagate-", suffix=".log", delete=False) as log:
             traceback.print_exc(file=log)
         terminal.warn(f"mutagate: a bug in mutagate ({type(error).__name__}). Please report it, with {log.name}.")

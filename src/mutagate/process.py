@@ -24,6 +24,7 @@ MAX_OUTPUT_BYTES = 32 * MIB
 GIT_LOCATION = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 _TAIL_BYTES = 64 * 1024
 _POLL_SECONDS = 0.05
+_FIRST_CHECK_SECONDS = 0.25  # most test runs are over by then
 _GRACE_SECONDS = 2
 _MARK = "MUTAGATE_RUN"
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -192,7 +193,7 @@ class Runner:
     def _pump(
         self, child: "subprocess.Popen[bytes]", streams: dict[int, _Capture], deadline: float, memory: int | None
     ) -> Stop | None:
-        next_check = time.monotonic() + _POLL_SECONDS
+        next_check = time.monotonic() + _FIRST_CHECK_SECONDS
         with selectors.PollSelector() as selector:
             for descriptor in streams:
                 selector.register(descriptor, selectors.EVENT_READ)

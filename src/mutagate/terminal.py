@@ -2,17 +2,20 @@
 
 import contextlib
 import os
+import shutil
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from typing import Literal
+from typing import TYPE_CHECKING, TextIO
 
-from rich.console import Console
 from rich.text import Text
 
 from mutagate.model import Progress
 from mutagate.render.common import inert
 from mutagate.render.text import Piece, line, quoted
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 _PLAIN_PROGRESS_SECONDS = 10
 
@@ -22,10 +25,7 @@ class Terminal:
         for stream in (sys.stdout, sys.stderr):
             if hasattr(stream, "reconfigure"):
                 stream.reconfigure(errors="replace")
-        colours: Literal["auto"] | None = None if os.environ.get("NO_COLOR") else "auto"
-        self._out, self._err = (
-            Console(stderr=is_err, soft_wrap=True, color_system=colours) for is_err in (False, True)
-        )
+        self._out, self._err = _console(sys.stdout), _console(sys.stderr)
 
     @property
     def is_interactive(self) -> bool:
@@ -33,14 +33,10 @@ class Terminal:
 
     @property
     def size(self) -> tuple[int, int]:
-        return self._out.size
+        return shutil.get_terminal_size()
 
     def show(self, lines: Iterable[Text]) -> None:
-        if self._out.color_system is None:  # rich takes a moment for each line, and there may be thousands
-            self._out.file.write("".join(f"{text.plain.rstrip()}\n" for text in lines))
-            self._out.file.flush()
-        else:
-            self._out.print(Text("\n").join(lines))
+        _print(lines, self._out, sys.stdout)
 
     def say(self, *pieces: Piece) -> None:
         self.show([line(*pieces)])
@@ -53,11 +49,11 @@ class Terminal:
         stream.buffer.flush()
 
     def warn(self, message: str) -> None:
-        self._err.print(Text("\n").join(quoted(message, "")))
+        _print(quoted(message, ""), self._err, sys.stderr)
 
     @contextlib.contextmanager
     def progress(self, name: str) -> Iterator[Progress]:
-        if not self._err.is_terminal or self._err.is_dumb_terminal:
+        if self._err is None or not sys.stderr.isatty() or self._err.is_dumb_terminal:
             yield _PlainProgress(self, name)
             return
         from rich import progress
@@ -81,7 +77,8 @@ class Terminal:
             yield update
 
     def screen(self, lines: Iterable[Text]) -> None:
-        self._out.clear()
+        if self._out:
+            self._out.clear()
         self.show(lines)
 
     def read_key(self) -> str:
@@ -117,3 +114,20 @@ class _PlainProgress:
         if activity != self._last[0] or time.monotonic() > self._last[1] + _PLAIN_PROGRESS_SECONDS:
             self._last = (activity, time.monotonic())
             self._terminal.warn(f"{self._name}: {activity}" + (f" {done}/{total}" if total else ""))
+
+
+def _console(stream: TextIO) -> "Console | None":
+    """None for a file or a pipe, where plain lines do, and are much quicker."""
+    if not (stream.isatty() or os.environ.get("FORCE_COLOR")):
+        return None
+    from rich.console import Console
+
+    return Console(file=stream, soft_wrap=True, color_system=None if os.environ.get("NO_COLOR") else "auto")
+
+
+def _print(lines: Iterable[Text], console: "Console | None", stream: TextIO) -> None:
+    if console:
+        console.print(Text("\n").join(lines))
+    else:
+        stream.write("".join(f"{text.plain.rstrip()}\n" for text in lines))
+        stream.flush()

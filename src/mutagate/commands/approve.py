@@ -29,7 +29,7 @@ def approve(args: Namespace, terminal: Terminal) -> int:
     chosen = _chosen(desk, args)
     if args.reason is None and not args.dry_run:
         raise MutagateError('give --reason "...": why no test can kill the mutant.')
-    approval = Approval(args.reason or "a dry run, with the reason still to be given", args.kind, args.by, args.expires)
+    approval = Approval("Still to be given." if args.reason is None else args.reason, args.kind, args.by, args.expires)
     entries = [desk.entry(found, approval) for found in chosen]
     if not args.dry_run:
         desk.approve([(found, approval) for found in chosen])
@@ -48,7 +48,7 @@ def baseline(args: Namespace, terminal: Terminal) -> int:
             f"the latest result of {name} is partial. Run `mutagate run {name}` in full, or merge its shards."
         )
     desk.require_unchanged()
-    approval = Approval(args.reason or _DEBT_REASON, "debt", args.by, args.expires)
+    approval = Approval(_DEBT_REASON if args.reason is None else args.reason, "debt", args.by, args.expires)
     with editing(desk.port) as edit:
         assessment = desk.assess(edit.document)
         # A survivor that has a review, or seems to be one that moved, is not turned into unreviewed debt.

@@ -175,6 +175,8 @@ class GoEngine(Adapter[GoGate]):
             "Dir": package.dir,
             "ImportPath": package.import_path,
             "Files": compiled,
+            "TestFiles": package.test_go_files,
+            "SeenOutside": bool(package.x_test_go_files) or self.gate.importers,
             "Mutate": wanted,
             "Exports": self._go.exports(package),
             "GoVersion": f"go{package.module.go_version}" if package.module else "",

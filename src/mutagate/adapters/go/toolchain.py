@@ -139,8 +139,8 @@ class Go:
         return self._list(module, ["./..."])
 
     def exports(self, package: Package) -> dict[str, str]:
-        """The export data of what the package imports, and of what the switch does."""
-        paths = sorted({*package.imports, "os", "strconv", "strings"} - {"C"})
+        """The export data of what the package, its tests and the switch import."""
+        paths = sorted({*package.imports, *package.test_imports, "os", "strconv", "strings"} - {"C"})
         return {found.import_path: found.export for found in self._list(Path(package.dir), ["-export", *paths])}
 
     def build(self, package: Package, overlay: Path | None, *, record: bool = True) -> tuple[Path | None, Outcome]:

@@ -6,7 +6,7 @@ from mutagate.adapters.go.suite import OFF, Binary, Result, Switch
 from mutagate.adapters.go.survey import Survey
 from mutagate.model import Status
 
-_TRUSTED_AFTER = 3  # confirmed kills
+_TRUSTED_AFTER = 2  # confirmed kills
 _MOST_PATTERN_BYTES = 100_000  # Linux allows one argument 128 KiB
 _ENDLESS = {"hit limit": "endless loop", "deadline": "deadline expired twice", "memory": "memory cap exceeded"}
 

@@ -41,7 +41,7 @@ type pkg struct {
 	typeError error
 }
 
-func load(req request) (*pkg, error) {
+func load(req request, names []string) (*pkg, error) {
 	p := &pkg{request: req, fset: token.NewFileSet()}
 	p.importer = importer.ForCompiler(p.fset, "gc", func(path string) (io.ReadCloser, error) {
 		if req.Exports[path] == "" {
@@ -50,7 +50,7 @@ func load(req request) (*pkg, error) {
 		return os.Open(req.Exports[path])
 	})
 	var trees []*ast.File
-	for _, name := range req.Files {
+	for _, name := range names {
 		src, err := os.ReadFile(filepath.Join(req.Dir, name))
 		if err != nil {
 			return nil, err

@@ -6,20 +6,23 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 )
 
 type request struct {
-	Dir        string
-	ImportPath string
-	Files      []string          // every file that is compiled, relative to Dir
-	Mutate     []string          // those of Files to mutate
-	Exports    map[string]string // the export data of each import
-	GoVersion  string
-	GoArch     string
-	Operators  []string
-	KeepNoise  bool // test what no test should assert, too
-	Isolate    bool // switch nothing, and leave even validity to the compiler
-	Out        string
+	Dir         string
+	ImportPath  string
+	Files       []string          // every file that is compiled, relative to Dir
+	TestFiles   []string          // the tests inside the package
+	SeenOutside bool              // other packages are linked into the test binaries, and may use its constants
+	Mutate      []string          // those of Files to mutate
+	Exports     map[string]string // the export data of each import
+	GoVersion   string
+	GoArch      string
+	Operators   []string
+	KeepNoise   bool // test what no test should assert, too
+	Isolate     bool // switch nothing, and leave even validity to the compiler
+	Out         string
 }
 
 type response struct {
@@ -63,10 +66,35 @@ func run(requestPath string) error {
 }
 
 func analyse(req request) (*response, error) {
-	p, err := load(req)
+	p, err := load(req, req.Files)
 	if err != nil {
 		return nil, err
 	}
+	res := p.findMutants()
+	if req.Isolate || p.typeError != nil {
+		return res, nil
+	}
+	// Only the mutants of constants need the tests read, which takes as long again.
+	seesTests := false
+	if slices.ContainsFunc(res.Mutants, p.changesConstant) {
+		if whole, err := load(req, slices.Concat(req.Files, req.TestFiles)); err == nil && whole.typeError == nil {
+			p, res, seesTests = whole, whole.findMutants(), true
+		}
+	}
+	sites := newSites(p)
+	for _, m := range res.Mutants {
+		switch {
+		case m.Plan != separate || m.file.usesCgo():
+		case seesTests && p.changesConstant(m):
+			sites.placeConstant(m)
+		default:
+			sites.place(m)
+		}
+	}
+	return res, sites.write(res.Overlay)
+}
+
+func (p *pkg) findMutants() *response {
 	res := &response{Mutants: []*mutant{}, Overlay: map[string]string{}, Generated: []string{}}
 	if p.typeError != nil {
 		res.Problem = p.typeError.Error()
@@ -80,14 +108,5 @@ func analyse(req request) (*response, error) {
 			res.Mutants = append(res.Mutants, p.mutantsOf(f)...)
 		}
 	}
-	if req.Isolate || p.typeError != nil {
-		return res, nil
-	}
-	sites := newSites(p)
-	for _, m := range res.Mutants {
-		if m.Plan == separate && !m.file.usesCgo() {
-			sites.place(m)
-		}
-	}
-	return res, sites.write(res.Overlay)
+	return res
 }

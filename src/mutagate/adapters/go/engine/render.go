@@ -47,7 +47,7 @@ func (s *sites) write(overlay map[string]string) error {
 }
 
 func (st *site) abandon() {
-	st.broken = true
+	st.unwritten = true
 	for _, m := range st.mutants {
 		if m.Edge = 0; st.kind != edgeSite {
 			m.Plan = separate
@@ -56,7 +56,7 @@ func (st *site) abandon() {
 }
 
 func (s *sites) instrument() (sources map[string][]byte, culprits []*site) {
-	live := slices.DeleteFunc(slices.Clone(s.all), func(st *site) bool { return st.broken })
+	live := slices.DeleteFunc(slices.Clone(s.all), func(st *site) bool { return st.unwritten })
 	if len(live) == 0 {
 		return nil, nil
 	}
@@ -146,10 +146,17 @@ func (r *renderer) renderSite(st *site) {
 	case constantSite:
 		copies := r.copies(st, st.from, "%d: %s, ")
 		r.around(st, st.from, fmt.Sprintf("([...]%s{%s0: ", st.types[0], strings.Join(copies, "")), "}["+turn+"])")
+	case useSite:
+		var values, turns []string
+		for i, m := range st.mutants {
+			values = append(values, fmt.Sprintf("%d: %s, ", i+1, st.values[i]))
+			turns = append(turns, fmt.Sprintf("%d*mutagateAt(%d)", i+1, m.Site))
+		}
+		r.around(st, st.from, fmt.Sprintf("([...]%s{%s0: ", st.types[0], strings.Join(values, "")), "}["+strings.Join(turns, "+")+"])")
 	case edgeSite:
 		comparison := st.node.(*ast.BinaryExpr)
 		left, right := r.file.text(st.from, comparison.X.End()), r.file.text(comparison.Y.Pos(), st.to)
-		r.around(st, st.from, fmt.Sprintf("(mutagateEdge(%d, %s == %s) == 0 && ", st.id, left, right), ")")
+		r.around(st, st.from, fmt.Sprintf("((mutagateState.site > 0 || mutagateEdge(%d, %s == %s) == 0) && ", st.id, left, right), ")")
 	}
 }
 

@@ -11,14 +11,15 @@ import (
 // A site is a piece of code that is written out once for each of its mutants, and once as it was. Since each copy is
 // compiled just as the edited file would be, constants stay constants and operands keep their order of evaluation.
 type site struct {
-	kind     siteKind
-	file     *file
-	from, to token.Pos
-	node     ast.Node
-	types    []string // those that its form has to name
-	id       int
-	mutants  []*mutant
-	broken   bool
+	kind      siteKind
+	file      *file
+	from, to  token.Pos
+	node      ast.Node
+	types     []string // those that its form has to name
+	id        int
+	mutants   []*mutant
+	values    []string // of a useSite, one for each mutant
+	unwritten bool
 }
 
 // Of two sites on the same bytes, the kind that is listed first goes around the other.
@@ -31,6 +32,7 @@ const (
 	postSite                      // the third clause of a for
 	valueSite                     // the value in a var declaration
 	conditionSite                 // a condition, or the right side of && or ||
+	useSite                       // a constant expression whose value the mutant of a const declaration changes
 	constantSite                  // a whole constant expression, where a variable may stand
 	edgeSite                      // a comparison whose operands are safe to compute twice; it only observes
 )
@@ -44,6 +46,7 @@ type sites struct {
 	*validator
 	all    []*site
 	byNode map[siteKey]*site
+	uses   []use
 }
 
 func newSites(p *pkg) *sites {
@@ -63,7 +66,7 @@ func (s *sites) place(m *mutant) {
 	home.mutants = append(home.mutants, m)
 	m.Plan, m.Site, m.Choice = switched, home.id, len(home.mutants)
 	if m.Operator == "ConditionalBoundary" && s.canProbe(m) {
-		probe := s.at(edgeSite, m, m.node())
+		probe := s.at(edgeSite, m.file, m.node())
 		probe.mutants = append(probe.mutants, m)
 		m.Edge = probe.id
 	}
@@ -98,9 +101,9 @@ func (s *sites) siteFor(m *mutant) *site {
 		stmt, _ := node.(ast.Stmt)
 		switch {
 		case isCondition(node, path[:i]):
-			return s.at(conditionSite, m, node)
+			return s.at(conditionSite, m.file, node)
 		case loop != nil && loop.Post == node:
-			return s.at(postSite, m, node)
+			return s.at(postSite, m.file, node)
 		case isValueSpec(parent):
 			return s.valueFor(m, node, parent.(*ast.ValueSpec))
 		case stmt != nil && !isClause(stmt) && (isLabelled || slices.Contains(bodyOf(parent), stmt)):
@@ -110,10 +113,10 @@ func (s *sites) siteFor(m *mutant) *site {
 	return nil
 }
 
-func (s *sites) at(kind siteKind, m *mutant, node ast.Node, types ...string) *site {
+func (s *sites) at(kind siteKind, f *file, node ast.Node, types ...string) *site {
 	key := siteKey{kind, node}
 	if s.byNode[key] == nil {
-		s.byNode[key] = &site{kind: kind, file: m.file, from: node.Pos(), to: node.End(), node: node, types: types, id: len(s.all) + 1}
+		s.byNode[key] = &site{kind: kind, file: f, from: node.Pos(), to: node.End(), node: node, types: types, id: len(s.all) + 1}
 		s.all = append(s.all, s.byNode[key])
 	}
 	return s.byNode[key]
@@ -124,7 +127,7 @@ func (s *sites) bodyFor(m *mutant) *site {
 	if last, ok := body[len(body)-1].(*ast.BranchStmt); ok && last.Tok == token.FALLTHROUGH {
 		return s.statementFor(m, m.path[len(m.path)-3].(ast.Stmt))
 	}
-	found := s.at(bodySite, m, m.node())
+	found := s.at(bodySite, m.file, m.node())
 	found.from, found.to = body[0].Pos(), body[len(body)-1].End()
 	return found
 }
@@ -135,7 +138,7 @@ func (s *sites) constantFor(m *mutant, expr ast.Expr, parent ast.Node) *site {
 		return nil
 	}
 	if name, ok := s.spell(s.info.TypeOf(expr), m.file, expr.Pos()); ok {
-		return s.at(constantSite, m, expr, name)
+		return s.at(constantSite, m.file, expr, name)
 	}
 	return nil
 }
@@ -147,7 +150,7 @@ func (s *sites) valueFor(m *mutant, value ast.Node, spec *ast.ValueSpec) *site {
 		return nil
 	}
 	if name, ok := s.spell(s.info.TypeOf(spec.Names[0]), m.file, value.Pos()); ok {
-		return s.at(valueSite, m, value, name)
+		return s.at(valueSite, m.file, value, name)
 	}
 	return nil
 }
@@ -155,7 +158,7 @@ func (s *sites) valueFor(m *mutant, value ast.Node, spec *ast.ValueSpec) *site {
 func (s *sites) statementFor(m *mutant, stmt ast.Stmt) *site {
 	assign, ok := stmt.(*ast.AssignStmt)
 	if !ok || assign.Tok != token.DEFINE {
-		return s.at(statementSite, m, stmt)
+		return s.at(statementSite, m.file, stmt)
 	}
 	names := make([]string, len(assign.Lhs))
 	for i, target := range assign.Lhs {
@@ -166,7 +169,7 @@ func (s *sites) statementFor(m *mutant, stmt ast.Stmt) *site {
 			return nil
 		}
 	}
-	return s.at(defineSite, m, stmt, names...)
+	return s.at(defineSite, m.file, stmt, names...)
 }
 
 // mustBeConstant is whether the language allows no variable in the node's place.

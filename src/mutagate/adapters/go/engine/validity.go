@@ -33,8 +33,14 @@ func (v *validator) problem(m *mutant) string {
 	if v.plainlyValid(m) {
 		return ""
 	}
+	_, problem := v.checkMutated(m, v.stubs, nil)
+	return problem
+}
+
+// checkMutated checks the given trees, one for each file, with the mutant's declaration replaced.
+func (v *validator) checkMutated(m *mutant, others []*ast.File, info *types.Info) (*types.Package, string) {
 	if v.strandsImport(m) {
-		return "an import is no longer used"
+		return nil, "an import is no longer used"
 	}
 	decl := m.path[0].(ast.Decl)
 	header := m.file.tree.Name.End()
@@ -45,21 +51,21 @@ func (v *validator) problem(m *mutant) string {
 	}
 	mutated, err := v.parse(m.File, []byte(m.file.text(m.file.tree.FileStart, header)+"\n"+m.applied(decl.Pos(), decl.End())))
 	if err != nil {
-		return "a syntax error"
+		return nil, "a syntax error"
 	}
-	trees := append(slices.Clone(v.stubs), mutated)
+	trees := append(slices.Clone(others), mutated)
 	own := slices.Index(v.files, m.file)
 	rest := *trees[own]
 	index := slices.Index(m.file.tree.Decls, decl)
 	rest.Decls = slices.Delete(slices.Clone(rest.Decls), index, index+1)
 	trees[own] = &rest
-	_, problems := v.check(trees, nil)
+	checked, problems := v.check(trees, info)
 	for _, problem := range problems {
-		if isUnusedImport := strings.Contains(problem.Msg, `" imported `); !isUnusedImport { // the stubs cause those
-			return problem.Msg
+		if isUnusedImport := strings.Contains(problem.Msg, `" imported `); !isUnusedImport { // the cutting causes those
+			return nil, problem.Msg
 		}
 	}
-	return ""
+	return checked, ""
 }
 
 // plainlyValid spares the type checker the commonest mutants, and the literals of large tables.
