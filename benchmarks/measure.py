@@ -1,5 +1,6 @@
 """Timing a command, with all the processes that it waits for."""
 
+import compileall
 import json
 import os
 import subprocess
@@ -10,7 +11,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import mutagate
+
 MUTAGATE = [sys.executable, "-m", "mutagate"]
+
+# As pip does on installing. A checkout under PYTHONDONTWRITEBYTECODE would be compiled anew in every measurement.
+compileall.compile_dir(Path(mutagate.__file__).parent, quiet=1)
 
 
 class Cost(NamedTuple):

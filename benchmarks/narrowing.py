@@ -15,7 +15,12 @@ from pathlib import Path
 from benchmarks.measure import MUTAGATE, measure, median, verdicts
 
 # Runs mutagate, and then prints the CPU time of its own process, without the tool's.
-SELF_TIMED = "import sys, time; from mutagate.cli import main; main(sys.argv[2:]); open(sys.argv[1], 'w').write(str(time.process_time()))"
+SELF_TIMED = """
+import sys, time
+from mutagate.cli import main
+main(sys.argv[2:])
+open(sys.argv[1], "w").write(str(time.process_time()))
+"""
 
 
 def main() -> None:

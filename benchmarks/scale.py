@@ -7,6 +7,12 @@ from pathlib import Path
 
 from benchmarks.measure import MUTAGATE, Cost, measure, median
 
+TIMED_LOAD = """
+import json, time
+started = time.perf_counter()
+report = json.load(open("report.json"))
+print(time.perf_counter() - started)
+"""
 EDITS = [
     (">", ">=", "EqualityOperator"),
     (">", "<=", "EqualityOperator"),
@@ -95,8 +101,7 @@ def check(files: dict) -> tuple[Cost, Cost]:
             root,
         )
         measure(command, root, exits=[0])
-        timed_load = "import json, time; t = time.perf_counter(); r = json.load(open('report.json')); print(time.perf_counter() - t)"
-        return median(3, command, root), median(3, [sys.executable, "-c", timed_load], root)
+        return median(3, command, root), median(3, [sys.executable, "-c", TIMED_LOAD], root)
 
 
 def main() -> None:

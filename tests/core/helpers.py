@@ -1,0 +1,39 @@
+"""Identity, matching and judging with no files and no tool."""
+
+from mutagate.entry import entry_for
+from mutagate.identity import Scopes, identify
+from mutagate.matching import Matcher
+from mutagate.model import Mutant
+from mutagate.source.file import Source
+
+
+def mutant(text, original, replacement="x", nth=0, *, status="survived", mutator="M", file="a.ts", **more):
+    start = -1
+    for _ in range(nth + 1):
+        start = text.index(original, start + 1)
+    return Mutant(file, start, start + len(original), mutator, replacement, status, **more)
+
+
+def every(text, original, replacement="x", **more):
+    return [mutant(text, original, replacement, nth, **more) for nth in range(text.count(original))]
+
+
+class World:
+    def __init__(self, text, mutants, file="a.ts"):
+        self.source = Source(file, text)
+        self.scopes = Scopes()
+        self.found = identify(mutants, {file: self.source}, self.scopes)
+        self.matcher = Matcher(self.found, self.scopes, {file: self.source}.get)
+
+    def entry(self, index=0, kind="equivalent"):
+        return entry_for(self.found[index], self.source.file, kind, "why")
+
+    def index_for(self, entry):
+        """Which mutant the entry is for, or why none."""
+        match = self.matcher.match(entry)
+        assert match.entry is entry
+        return next((index for index, found in enumerate(self.found) if found is match.found), match.found)
+
+
+def function(*lines, name="f"):
+    return "\n".join([f"function {name}() {{", *(f"  {line}" for line in lines), "}", ""])

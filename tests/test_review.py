@@ -1,0 +1,125 @@
+"""`review`, through a pseudo-terminal."""
+
+import os
+import sys
+
+import pexpect
+import pytest
+
+from tests.support import REASON, app
+
+SOURCE = """\
+function first(a) {
+  return a > 1;
+}
+const words = ["one", "two",
+  "three"];
+function last(b) {
+  return b > 2;
+}
+"""
+
+
+class Screen:
+    def __init__(self, repo, *arguments, **env):
+        env = os.environ | {"TERM": "xterm", "NO_COLOR": "1"} | env
+        command = ["-m", "mutagate", "review", *map(str, arguments)]
+        self.child = pexpect.spawn(
+            sys.executable, command, cwd=repo.root, env=env, encoding="utf-8", dimensions=(40, 120), timeout=60
+        )
+
+    def shows(self, *texts):
+        self.child.expect_exact("[q] quit")
+        for text in texts:
+            assert text in self.child.before
+        return self
+
+    def press(self, key, reason=None):
+        self.child.send(key)
+        if reason is not None:
+            self.child.expect_exact("go back: ")
+            self.child.sendline(reason)
+        return self
+
+    def exit_code(self):
+        self.child.expect(pexpect.EOF)
+        self.child.close()
+        return self.child.exitstatus
+
+
+@pytest.fixture
+def red(repo):
+    app(repo, SOURCE).check()
+    return repo
+
+
+def test_approve_a_group_undo_and_quit(red):
+    screen = Screen(red).shows(
+        "1 of 5", "function first(a) {", "-   return a > 1;", "+   return a >= 1;", "the sharp test"
+    )
+    screen.press("e", "todo").shows("1 of 5", "placeholder")
+    screen.press("e", REASON).shows("2 of 5", "One of a group of 3")
+    one_entry = red.read("allowlists/app.yaml")
+    screen.press("g").shows("whole group of 3").press("d", "Only words.").shows("5 of 5", f"1 {REASON}")
+    assert [entry["kind"] for entry in red.entries()] == ["equivalent", "debt", "debt", "debt"]
+    screen.press("u").shows("2 of 5")
+    assert red.read("allowlists/app.yaml") == one_entry
+    assert screen.press("q").exit_code() == 0
+    assert "1 approved, 4 left" in screen.child.before
+
+
+def test_ctrl_c_keeps_earlier_decisions(red):
+    screen = Screen(red).shows().press("e", REASON).shows("2 of 5")
+    screen.child.sendintr()
+    assert (screen.exit_code(), len(red.entries())) == (130, 1)
+
+
+def test_undo_keeps_what_someone_else_approved_meanwhile(red):
+    screen = Screen(red).shows().press("e", REASON).shows()
+    red("approve", "app", "--scope", "last", "--reason", "From another desk.")
+    screen.press("u").shows("1 of 5").press("q").exit_code()
+    assert [entry["scope"] for entry in red.entries()] == ["last"]
+
+
+def test_a_reason_by_its_number_the_editor_and_a_mark_that_lasts(red):
+    red("approve", "app", "--scope", "words", "--reason", "Only words.")
+    red("approve", "app", "--scope", "last", "--reason", REASON)
+    editor = red.write("editor", f'#!/bin/sh\necho "$@" > {red.outside}/opened\n')
+    editor.chmod(0o755)
+    screen = Screen(red, EDITOR=str(editor)).shows("1 of 1").press("o").shows().press("t")
+    assert screen.exit_code() == 0
+    assert (red.outside / "opened").read_text() == f"+2 {red.root}/port/app.ts\n"
+    Screen(red).shows("marked as needing a test").press("e", "1").exit_code()
+    assert red.entries()[0]["reason"] == REASON
+
+
+def test_one_key_carries_a_reason_over_and_one_confirms_a_recheck(red):
+    red.approve_all()
+    red.edit("port/app.ts", "a > 1", "a > 11")
+    red.edit("port/app.ts", "  return b", "  more();\n  return b")
+    red.check()
+    Screen(red).shows("line edited", "old  app.ts first: return a > 1;", "new  app.ts first: return a > 11;").press(
+        "c"
+    ).exit_code()
+    Screen(red, "app", "--recheck").shows("1 of 1", "has changed since this approval").press("c").exit_code()
+    gate = red.check()
+    assert (gate.states, gate["counts"]["recheck"], {entry["reason"] for entry in red.entries()}) == (
+        ["used"] * 5,
+        0,
+        {REASON},
+    )
+
+
+def test_without_a_terminal_it_names_approve(red):
+    result = red("review")
+    assert result.code == 2
+    assert "mutagate approve" in result.err
+
+
+@pytest.mark.parametrize(
+    "source", [SOURCE, 'a = cast("A", x);\nb = 1 > cast("B", y);\ncast("C", "other");\nlog("D");\n']
+)
+def test_the_gates_own_output_folds_a_group(repo, source):
+    out = app(repo, source)("run").out
+    assert "and 2 more of this pattern" in out
+    assert "Approved 3" in repo("approve", "app", "--like", out.partition("--like ")[2][:12], "--reason", REASON).out
