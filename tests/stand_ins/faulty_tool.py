@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 name, arguments, fault = Path(sys.argv[0]).name, sys.argv[1:], os.environ.get("FAULT")
+name = "mutmut" if arguments[:2] == ["-m", "mutmut"] else name
 old = fault == "old version"
 
 

@@ -17,6 +17,7 @@ from mutagate.errors import MutagateError, NotRun, Unsupported
 from mutagate.gatefile import Gate
 from mutagate.model import Findings
 from mutagate.port import GLOB_FLAGS, Port
+from mutagate.process import Outcome
 from mutagate.selection import Selection
 from mutagate.source.positions import JAVASCRIPT_BREAKS, Positions
 
@@ -30,6 +31,7 @@ _EXTENSIONS = "+(cjs|mjs|js|ts|mts|cts|jsx|tsx|html|vue|svelte)"
 _DEFAULT_MUTATE = [f"{{src,lib}}/**/*.{_EXTENSIONS}", "!**/*.@(spec|Spec|test|Test).*", "!**/__tests__/**"]
 _RANGE = re.compile(r":\d+(:\d+)?-\d+(:\d+)?$")
 _GLOB_CHARACTER = re.compile(r"[\[\]{}()*?!]")
+_NO_TESTS = "No tests were executed"
 _TEMP_DIR = ".stryker-tmp-mutagate"
 _INSTALL_RECORDS = (".package-lock.json", ".pnpm/lock.yaml", ".yarn-state.yml", "*/package.json", "@*/*/package.json")
 _INSTALL = "Add `setup: [[npm, ci]]` to the gate file, or run `npm install --save-dev @stryker-mutator/core`."
@@ -96,24 +98,25 @@ class StrykerJs(Adapter[Gate]):
                 return Findings()
         if self.job.workers:
             overrides["concurrency"] = self.job.workers
-        config = self._script(
-            "stryker.config.mjs",
-            "export default "
-            f"{{ ...user, thresholds: {{ ...user.thresholds, break: null }}, ...{json.dumps(overrides)} }};",
-        )
+        outcome = self._start(overrides)
+        if selection is not None and outcome.exit_code and _NO_TESTS in outcome.output:
+            # No test imports the selected files. A full run would call their mutants not covered, and so must this.
+            outcome = self._start(overrides | {"vitest": self._config.get("vitest", {}) | {"related": False}})
+        if outcome.exit_code and _NO_TESTS in outcome.output:
+            raise self.runner.failure("StrykerJS found no test for the mutated files. Add one", outcome)
+        return self.fresh_report(report, outcome)
+
+    def _start(self, overrides: dict[str, object]) -> Outcome:
+        own = f"thresholds: {{ ...user.thresholds, break: null }}, ...{json.dumps(overrides)}"
+        config = self._script("stryker.config.mjs", f"export default {{ ...user, {own} }};")
         command = self.command() or ["node", str(self._executable)]
+        argv = [*command, *([] if command[-1] == "run" else ["run"]), str(config), *self.args]
         self.job.progress("starting StrykerJS")
         try:
-            argv = [*command, *([] if command[-1] == "run" else ["run"]), str(config), *self.args]
-            outcome = self.runner.run(argv, self.port.workdir, listener=self._follow)
+            return self.runner.run(argv, self.port.workdir, listener=self._follow)
         finally:
             # A sandbox that stays behind is collected by the project's own test runner.
             shutil.rmtree(self.port.workdir / _TEMP_DIR, ignore_errors=True)
-        if outcome.exit_code and "No tests were executed" in outcome.output:
-            raise self.runner.failure(
-                "StrykerJS found no test for the mutated files. Add one, or set `vitest.related` to false", outcome
-            )
-        return self.fresh_report(report, outcome)
 
     @classmethod
     def parse(cls, port: Port, report: Path) -> Findings:
@@ -135,8 +138,8 @@ class StrykerJs(Adapter[Gate]):
         answer = self.job.scratch / "config.json"
         script = self._script(
             "read-config.mjs",
-            "const { mutate, inPlace, ignorePatterns } = user;\n"
-            f"writeFileSync({json.dumps(str(answer))}, JSON.stringify({{ mutate, inPlace, ignorePatterns }}));",
+            "const { mutate, inPlace, ignorePatterns, vitest } = user;\n"
+            f"writeFileSync({json.dumps(str(answer))}, JSON.stringify({{ mutate, inPlace, ignorePatterns, vitest }}));",
         )
         outcome = self.runner.capture(["node", str(script)], self.port.workdir)
         if not answer.exists():

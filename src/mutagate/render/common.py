@@ -27,6 +27,11 @@ def inert_lines(text: str) -> str:
     return "\n".join(map(inert, text.split("\n")))
 
 
+def inert_json(document: str) -> str:
+    """The same data, with no old-style CI command in it. Those count anywhere on a line."""
+    return document.replace("##[", "#\\u0023[")
+
+
 class Problem(NamedTuple):
     """Something at a place in a file that a person should look at."""
 

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from mutagate.adapters.elements import STATUSES, line_breaks
 from mutagate.errors import MutagateError
 from mutagate.record import MutantRecord, RunRecord
-from mutagate.render.common import Sources
+from mutagate.render.common import Sources, inert_json
 from mutagate.source.file import Source
 from mutagate.source.languages import language_of
 from mutagate.source.positions import Positions
@@ -42,7 +42,7 @@ def render(record: RunRecord, sources: Sources) -> str:
         },
         "testFiles": {"": {"tests": [{"id": test, "name": test} for test in tests]}},
     }
-    return json.dumps(report) + "\n"
+    return inert_json(json.dumps(report)) + "\n"
 
 
 def _mutant(mutant: MutantRecord, source: Source, positions: Positions, reason: str) -> dict[str, object]:

@@ -5,11 +5,10 @@ from collections.abc import Callable
 from mutagate import store
 from mutagate.record import RunRecord
 from mutagate.render import elements, github, gitlab, html, junit, markdown, sarif
-from mutagate.render.common import Sources
+from mutagate.render.common import Sources, inert_json
 
 FORMATS: dict[str, Callable[[RunRecord, Sources], str]] = {
-    # Within a JSON string the escape means the same, and an old-style CI command no longer does.
-    "json": lambda record, _: store.encode(record).decode().replace("##[", "#\\u0023["),
+    "json": lambda record, _: inert_json(store.encode(record).decode()),
     "markdown": markdown.render,
     "github": github.render,
     "sarif": sarif.render,

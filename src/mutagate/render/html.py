@@ -18,7 +18,7 @@ def render(record: RunRecord, sources: Sources) -> str:
     return (
         page.replace("/*STYLE*/", style)
         .replace("/*SCRIPT*/", script)
-        .replace("/*DATA*/", data.replace("<", "\\u003c").replace("##[", "#\\u0023["))
+        .replace("/*DATA*/", common.inert_json(data).replace("<", "\\u003c"))
     )
 
 

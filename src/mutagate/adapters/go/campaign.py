@@ -65,6 +65,7 @@ class Campaign:
             unreliable = {self._named(survey, test) for survey in self._surveys for test in survey.unreliable}
             mutants = [pair for pair in mutants if unreliable.intersection(pair[1].killed_by)]
         for survey in self._surveys:
+            survey.check_still_green()
             path = survey.suite.package.import_path
             self.notes += [
                 f"{test} of {path} {why}, so it earns no kill." for test, why in sorted(survey.unreliable.items())

@@ -10,8 +10,6 @@ from typing import Literal, NamedTuple
 from mutagate.adapters.go.toolchain import Go, Package
 from mutagate.process import Outcome
 
-FORCED_FAILURE = 97
-
 _HIT_LIMIT = 96
 _FAILED = re.compile(r"--- FAIL: (\w+) ")
 _TEST_NAME = re.compile(r"^(?:Test|Example|Fuzz)\w*$", re.MULTILINE)

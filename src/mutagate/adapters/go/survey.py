@@ -5,7 +5,7 @@ import threading
 from collections import Counter
 from concurrent.futures import Executor
 
-from mutagate.adapters.go.suite import FORCED_FAILURE, Binary, Result, Suite, Switch
+from mutagate.adapters.go.suite import Binary, Result, Suite, Switch
 from mutagate.errors import MutagateError
 
 SOMETIMES = "fails only sometimes"
@@ -59,12 +59,23 @@ class Survey:
         return [test for test, result in self.alone.items() if site in result.sites]
 
     def prove_switch(self) -> None:
-        forced = self.suite.run(self.binary, None, Switch(site=-1), deadline=self.deadline(patient=True))
-        if self.whole.sites and forced.outcome.exit_code != FORCED_FAILURE and forced.ending != "failed":
+        forced = self.suite.run(self.binary, None, Switch(site=-1), deadline=self.deadline(patient=True), record=True)
+        swallowed = forced.passed and forced.sites  # by a recover() on the way
+        if self.whole.sites and forced.passed and not swallowed:
             raise MutagateError(
-                f"the tests of {self.suite.package.import_path} pass although every mutant was told to fail. "
-                "Check that TestMain passes on the result of m.Run."
+                f"the switch does not reach the tests of {self.suite.package.import_path}, which pass although every "
+                "mutant was told to fail. Set `isolate: true`."
             )
+
+    def check_still_green(self) -> None:
+        """A mutant that leaves a file or a lock behind makes the tests fail for all mutants after it."""
+        results = (self.suite.run(self.binary, self.everything) for _ in range(_BASELINE_TRIES))
+        if not any((last := result).passed for result in results):
+            message = (
+                f"the tests of {self.suite.package.import_path} no longer pass with no mutant on, so a mutant left "
+                "something behind. Remove that, and keep the tests' files in t.TempDir()"
+            )
+            raise self.suite.runner.failure(message, last.outcome)
 
     def deadline(self, *, patient: bool) -> float:
         return (1.5 + 5 * self.whole.outcome.seconds) * (4 if patient else 1)

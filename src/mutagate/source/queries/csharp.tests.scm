@@ -3,5 +3,5 @@
 ((class_declaration body: (_ (method_declaration (attribute_list (attribute name: (_) @_mark))))) @test
   (#match? @_mark "^(Fact|Theory|Test|TestCase|TestMethod|DataTestMethod)$")
   (#not-match? @test "ModuleInitializer|AssemblyInitialize"))
-(file_scoped_namespace_declaration) @import
+(file_scoped_namespace_declaration "namespace" @import ";" @import)
 ((using_directive) @import @binding (#not-match? @import "^global"))

@@ -1,0 +1,277 @@
+import pytest
+
+from benchmarks.measure import verdicts
+from tests.support import processes_under, wait_for
+
+pytestmark = pytest.mark.needs("go")
+
+ADD = "func Add(a, b int) int { return a + b }"
+TEST_ADD = "func TestAdd(t *testing.T) { if Add(1, 2) != 3 { t.Fail() } }"
+
+
+def module(repo, source=ADD, tests=TEST_ADD, imports=(), folder="port", go="1.22", **keys):
+    name = folder.rpartition("/")[2]
+    repo.write(f"{folder}/go.mod", f"module {name}\n\ngo {go}\n")
+    repo.write(f"{folder}/a.go", f"package {name}\n{source}\n")
+    repo.write(
+        f"{folder}/a_test.go",
+        f"package {name}\n" + "".join(f'import "{path}"\n' for path in ("testing", *imports)) + f"{tests}\n",
+    )
+    repo.gate("app", **{"tool": "go", "path": "port", "operators": ["Arithmetic"]} | keys)
+    return repo
+
+
+def statuses(gate):
+    return [mutant["status"] for mutant in gate["mutants"]]
+
+
+def test_the_engine_and_the_oracle_agree_on_every_hard_case(repo):
+    repo.add_tree("go_hard")
+    repo.gate("app", tool="go", path="port")
+    engine = repo.judged("run")
+    assert (engine["status"], engine["notes"]) == ("failed", [])
+
+    def fates(scope, mutator):
+        return [
+            (m["status"], m.get("detail", ""))
+            for m in engine["mutants"]
+            if (m["scope"], m["mutator"]) == (scope, mutator)
+        ]
+
+    assert fates("Join", "Arithmetic")[0][0] == "invalid"
+    assert fates("Halvings", "SelfAssignment") == [("timeout", "endless loop")]
+    assert fates("Unreached", "ConditionalNegation") == [("no_coverage", "no test reaches it")]
+    assert fates("Larger", "ConditionalBoundary") == [("survived", "reached, but no test makes the two sides equal")]
+    assert fates("Collect", "Arithmetic") == [("ignored", "logging"), ("ignored", "the capacity of make")]
+    assert fates("main", "Arithmetic") == fates("Leave", "ConditionTrue") == [("killed", "")]
+    assert {item["file"]: item["reason"] for item in engine["left_out"]} == {
+        "port/generated.go": "it is generated",
+        "port/tagged.go": "build constraints exclude it",
+    }
+    repo.gate("app", tool="go", path="port", isolate=True)
+    assert verdicts(engine) == verdicts(repo.judged("run"))
+
+
+def test_every_operators_name_and_edit(repo):
+    source = """import "errors"
+func F(a uint, b bool) (n int, err error) {
+	for ; a < 0x0f; a++ {
+		if !b && true {
+			continue
+		} else {
+			print()
+		}
+		a &^= a % a >> a
+		n += -n
+	}
+	return n, errors.New("")
+}
+var _ = errors.New"""
+    gate = module(repo, source + f"\n{ADD}", operators=None).judged("run")
+    assert {(m["mutator"], m["original"], m["replacement"]) for m in gate["mutants"] if m["scope"] == "F"} == {
+        ("ConditionalBoundary", "<", "<="),
+        ("ConditionalNegation", "<", ">="),
+        ("IntegerLiteral", "0x0f", "0x10"),
+        ("IncrementDecrement", "++", "--"),
+        ("ConditionTrue", "!b && true", "true"),
+        ("ConditionFalse", "!b && true", "false"),
+        ("NegationRemoval", "!", ""),
+        ("Logical", "&&", "||"),
+        ("BooleanLiteral", "true", "false"),
+        ("BranchRemoval", "{", "{}"),
+        ("LoopControl", "continue", "break"),
+        ("CallRemoval", "print()", ""),
+        ("BitwiseAssignment", "&^=", "&="),
+        ("SelfAssignment", "&^=", "="),
+        ("Arithmetic", "%", "*"),
+        ("Bitwise", ">>", "<<"),
+        ("Assignment", "+=", "-="),
+        ("SelfAssignment", "+=", "="),
+        ("UnarySign", "-", "+"),
+        ("ErrorToNil", 'errors.New("")', "nil"),
+    }
+    assert sum(mutant["mutator"] == "BranchRemoval" for mutant in gate["mutants"]) == 1
+
+
+def test_an_old_go_line_vendoring_tags_and_test_flags(repo):
+    source = f'import "example.invalid/dep"\n{ADD}\nvar _ = dep.One'
+    module(
+        repo,
+        source,
+        TEST_ADD + "\nfunc TestSlow(t *testing.T) { if !testing.Short() { t.Fail() } }",
+        go="1.14",
+        args=["-tags", "extra", "-short", "-timeout=1s"],
+    )
+    repo.write("port/go.mod", "module port\n\ngo 1.14\n\nrequire example.invalid/dep v1.0.0\n")
+    repo.write("port/vendor/modules.txt", "# example.invalid/dep v1.0.0\n## explicit\nexample.invalid/dep\n")
+    repo.write("port/vendor/example.invalid/dep/dep.go", "package dep\nvar One = 2 - 1\n")
+    repo.write("port/extra.go", "//go:build extra\n\npackage port\nfunc Sub(a int) int { return a - a }\n")
+    gate = repo.judged("run")
+    assert (statuses(gate), gate["notes"]) == (["killed", "no_coverage"], [])
+
+
+def test_a_workspace_and_kills_by_an_importers_external_tests(repo):
+    module(repo, f"{ADD}\nconst Two = 1 + 1", "var _ testing.T", folder="port/lib")
+    module(
+        repo,
+        "",
+        "func TestIt(t *testing.T) { if lib.Add(1, 2) != 3 || lib.Two != 2 { t.Fail() } }",
+        ["lib"],
+        folder="port/user",
+    )
+    repo.edit("port/user/a_test.go", "package user", "package user_test")
+    repo.write("port/go.work", "go 1.22\n\nuse (\n\t./lib\n\t./user\n)\n")
+    assert statuses(repo.judged("run")) == ["no_coverage"] * 2
+    repo.edit("gates/app.yaml", "tool:", "importers: true\ntool:")
+    assert [mutant["killed_by"] for mutant in repo.judged("run")["mutants"]] == [["user.TestIt"]] * 2
+
+
+@pytest.mark.needs("gcc")
+def test_cgo(repo):
+    module(repo).write(
+        "port/c.go",
+        'package port\n// static int two() { return 2; }\nimport "C"\nfunc Four() int { return int(C.two() * 2) }\n',
+    )
+    repo.edit("port/a_test.go", "Add(1, 2) != 3", "Add(1, 2) != 3 || Four() != 4")
+    assert statuses(repo.judged("run")) == ["killed", "killed"]
+
+
+@pytest.mark.needs("gcc")
+def test_the_switch_neither_causes_a_race_nor_hides_one(repo):
+    source = 'import "sync"\nvar mu sync.Mutex\nvar n int\nfunc Bump(guard bool) { if guard { mu.Lock(); defer mu.Unlock() }; n++ }'
+    tests = "func TestRace(t *testing.T) { done := make(chan bool); go func() { Bump(true); done <- true }(); Bump(true); <-done }"
+    gate = module(repo, source, tests, operators=["ConditionFalse"], args=["-race"]).judged("run")
+    assert (statuses(gate), gate["notes"]) == (["killed"], [])
+
+
+def test_a_test_that_fails_alone_or_sometimes_earns_no_kill(repo):
+    tests = """var ready bool
+func TestFirst(t *testing.T) { ready = Add(0, 0) == 0 }
+func TestNeedsFirst(t *testing.T) { if !ready || Add(1, 2) != 3 { t.Fail() } }
+func TestFlaky(t *testing.T) {
+	file, _ := os.OpenFile(os.Getenv("COUNTER"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
+	file.WriteString(".")
+	if info, _ := file.Stat(); info.Size()%3 == 0 || Add(1, 2) != 3 { t.Fail() }
+}"""
+    gate = module(repo, tests=tests, imports=["os"], env={"COUNTER": str(repo.outside / "counter")}).judged("run")
+    assert statuses(gate) == ["survived"]
+    assert "TestNeedsFirst of port fails when run alone" in gate.said
+    assert "TestFlaky of port fails only sometimes" in gate.said
+
+
+def test_tests_that_share_a_file_do_not_kill_for_each_other(repo):
+    tests = """func TestLocks(t *testing.T) {
+	if os.Mkdir("lock", 0o700) != nil { t.Fatal("busy") }
+	defer os.Remove("lock")
+	time.Sleep(200 * time.Millisecond)
+	Add(1, 2)
+}"""
+    gate = module(repo, "func Add(a, b int) int { return a + b + a + b }", tests, ["os", "time"]).judged(
+        "run", "--jobs", "2"
+    )
+    assert statuses(gate) == ["survived"] * 3
+    assert "one ran at a time" in gate.said
+
+
+def test_runaway_memory_and_a_hang_end_and_leave_no_process(repo):
+    source = f'import "strings"\nimport "time"\n{ADD}\nfunc Grow(n int) {{ for s := []string{{}}; n-n != 0; {{ s = append(s, strings.Repeat("x", 9999999)) }} }}\nfunc Nap(d time.Duration) {{ time.Sleep(d - d) }}'
+    gate = module(
+        repo, source, TEST_ADD + "\nfunc TestMore(t *testing.T) { Grow(1); Nap(time.Hour) }", ["time"], memory_mb=200
+    ).judged("run")
+    assert [mutant.get("detail") for mutant in gate["mutants"]] == [
+        None,
+        "memory cap exceeded",
+        "deadline expired twice",
+    ]
+    assert processes_under(repo.root) == []
+
+
+def test_a_deadline_that_expires_once_changes_no_verdict(repo):
+    tests = 'func TestStalls(t *testing.T) { if Add(1, 2) != 3 && os.Mkdir(os.Getenv("ONCE"), 0o700) == nil { time.Sleep(time.Hour) } }'
+    assert statuses(
+        module(repo, tests=tests, imports=["os", "time"], env={"ONCE": str(repo.outside / "once")}).judged("run")
+    ) == ["survived"]
+
+
+def test_no_test_process_outlives_even_a_killed_run(repo):
+    module(
+        repo,
+        tests='func TestWaits(t *testing.T) { os.Create("started"); time.Sleep(time.Hour) }',
+        imports=["os", "time"],
+    )
+    process = repo.start("run")
+    wait_for((repo.root / "port/started").exists, 300)
+    process.kill()
+    process.communicate()
+    wait_for(lambda: not processes_under(repo.root))
+
+
+def test_tests_that_only_pass_uninstrumented_get_builds_of_their_own(repo):
+    tests = (
+        TEST_ADD
+        + '\nfunc TestPlain(t *testing.T) { self, _ := os.ReadFile(os.Args[0]); if bytes.Contains(self, append([]byte("mutagate"), os.Getenv("AT")...)) { t.Fail() } }'
+    )
+    gate = module(repo, tests=tests, imports=["bytes", "os"], env={"AT": "At"}).judged("run")
+    assert (statuses(gate), "each mutant was built apart" in gate.said) == (["killed"], True)
+
+
+@pytest.mark.parametrize(
+    ("source", "tests", "message"),
+    [
+        (ADD + "\nvar x int = nothing", TEST_ADD, "does not compile"),
+        (ADD, "func TestAdd(t *testing.T) { nothing() }", "tests of port do not compile"),
+        (ADD, "func TestAdd(t *testing.T) { t.Fail() }", "TestAdd of port fails"),
+    ],
+)
+def test_a_red_baseline_is_an_error(repo, source, tests, message):
+    gate = module(repo, source, tests).judged("run")
+    assert (gate.code, message in gate["reason"]) == (2, True)
+
+
+def test_a_change_to_a_locally_replaced_module_is_no_cache_hit(repo):
+    module(
+        repo,
+        'import "dep"\nfunc Add(a int) int { return a + dep.One }',
+        "func TestAdd(t *testing.T) { if Add(1) != 1+dep.One { t.Fail() } }",
+        ["dep"],
+    )
+    repo.write("port/go.mod", "module port\n\ngo 1.22\n\nrequire dep v0.0.0\n\nreplace dep => ../dep\n")
+    repo.write("dep/go.mod", "module dep\n")
+    repo.write("dep/dep.go", "package dep\nvar One = 1\n")
+    assert repo("run").code == 0
+    repo.edit("dep/dep.go", "1", "0")
+    assert repo("run").code == 1
+
+
+@pytest.mark.needs("gremlins")
+def test_gremlins_gives_the_engines_ids(repo):
+    module(
+        repo,
+        f'{ADD}\nfunc Less(a int) bool {{ _ = "é"; return -a < 0 }}',
+        TEST_ADD + "\nfunc TestLess(t *testing.T) { if !Less(1) { t.Fail() } }",
+    )
+    repo.gate(
+        "app",
+        tool="go",
+        path="port",
+        operators=["Arithmetic", "UnarySign", "ConditionalBoundary", "ConditionalNegation"],
+    )
+    ours = repo.judged("run")
+    repo.gate("app", tool="gremlins", path="port")
+    assert repo.judged("run").statuses == ours.statuses
+    assert sorted(statuses(ours)) == ["killed", "killed", "killed", "survived"]
+
+
+def test_a_gremlins_report_for_other_source_is_old(repo):
+    module(repo).gate("app", tool="gremlins", path="port")
+    report = repo.write(
+        "r.json",
+        '{"files": [{"file_name": "a.go", "mutations": [{"type": "ARITHMETIC_BASE", "status": "KILLED", "line": 2, "column": 3}]}]}',
+    )
+    assert "report is old" in repo.judged("check", "app", "--report", report)["reason"]
+
+
+def test_what_a_mutant_leaves_behind_does_not_kill_the_next(repo):
+    tests = 'func TestIt(t *testing.T) { if _, err := os.Stat("litter"); err == nil { t.Fail() }; if Add(1, 2) < 0 { os.Create("litter") } }'
+    gate = module(repo, "func Add(a, b int) int { return a + b + 0 }", tests, ["os"]).judged("run", "--jobs", "1")
+    assert (gate.code, "left something behind" in gate["reason"]) == (2, True)

@@ -1,0 +1,86 @@
+import pytest
+
+pytestmark = pytest.mark.needs("node", "npm")
+
+CONFIG = """\
+export default {
+  testRunner: "command",
+  commandRunner: { command: "node --test" },
+  mutate: ["src/**/*.js", "!src/skipped.js"],
+  thresholds: { break: 100 },
+  incremental: true,
+  reporters: ["html"],
+};
+"""
+TEST = """\
+import assert from "node:assert";
+import test from "node:test";
+import { add } from "../src/[id].js";
+test("adds", () => assert.equal(add(1, 2), 3));
+"""
+
+
+@pytest.fixture
+def port(repo, node_modules):
+    repo.write("port/package.json", '{"type": "module"}')
+    repo.write("port/.gitignore", "node_modules")
+    repo.write("port/stryker.config.mjs", CONFIG)
+    repo.write("port/src/[id].js", "export function add(a, b) {\n  return a + b;\n}\n")
+    repo.write(
+        "port/src/é b.js",
+        "\ufeffexport const neg = (a) => -a; /* 😀\u2028 */ export const not = (a) => !a;\r\n".encode(),
+    )
+    repo.write("port/src/skipped.js", "export const sub = (a, b) => a - b;\n")
+    repo.write("port/test/add.test.js", TEST)
+    (repo.root / "port/node_modules").symlink_to(node_modules)
+    repo.gate("app", tool="strykerjs", path="port")
+    repo.commit()
+    return repo
+
+
+def test_a_javascript_config_is_respected_and_odd_names_and_positions_narrow_exactly(port):
+    full = port.judged("run")
+    assert (full.code, full["tool_version"]) == (1, "9.6.1")
+    assert [(m["scope"], m["mutator"], m["original"]) for m in full.survivors] == [
+        ("neg", "ArrowFunction", "(a) => -a"),
+        ("neg", "UnaryOperator", "-a"),
+        ("not", "ArrowFunction", "(a) => !a"),
+        ("not", "BooleanLiteral", "!a"),
+    ]
+    assert [item["file"] for item in full["left_out"]] == ["port/src/skipped.js"]
+    assert port.git("status", "--porcelain") == ""
+    port.edit("port/src/[id].js", "a + b", "a  + b")
+    port.edit("port/src/é b.js", "!a", "! a")
+    expected = {m["id"]: m["status"] for m in full["mutants"] if m["scope"] != "neg"}
+    assert port.judged("run", "--since", "HEAD").statuses == expected
+
+
+def test_in_place_runs_only_in_a_sandbox(port):
+    port.edit("port/stryker.config.mjs", "incremental", "inPlace")
+    port.edit(
+        "port/test/add.test.js",
+        "test(",
+        'import fs from "node:fs";\nfs.readFileSync("../outside.txt");\nfs.writeFileSync("litter", "");\ntest(',
+    )
+    port.write("outside.txt", "uncommitted")
+    gate = port.judged("run")
+    assert (gate["status"], "sandbox: true" in gate["reason"]) == ("unsupported", True)
+    port.gate("app", tool="strykerjs", path="port", sandbox=True, mutate=["src/[id].js"])
+    before = port.git("status", "--porcelain")
+    assert port.judged("run")["counts"]["killed"] == 2
+    assert port.git("status", "--porcelain") == before
+
+
+def test_without_the_tool_it_is_not_run(port):
+    (port.root / "port/node_modules").unlink()
+    gate = port.judged("run")
+    assert (gate["status"], "npm" in gate["reason"]) == ("not_run", True)
+    assert port("doctor").code == 2
+
+
+def test_a_new_file_that_no_test_imports_fails_a_narrow_run(example):
+    repo = example("typescript")
+    repo.commit()
+    repo.write("ports/typescript/src/new.ts", "export function neg(a: number) {\n  return -a;\n}\n")
+    gate = repo.judged("run", "--since", "HEAD")
+    assert (gate.code, set(gate.statuses.values())) == (1, {"no_coverage"})

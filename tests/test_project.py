@@ -1,0 +1,133 @@
+"""The docs, the schemas and the layering stay true. `python -m tests.test_project` writes the generated files."""
+
+import ast
+import json
+import re
+import subprocess
+import sys
+import typing
+
+import jsonschema
+import msgspec
+import pytest
+import yaml
+
+from mutagate import arguments
+from mutagate.adapters.go.adapter import Operator
+from mutagate.gatefile import Limits, Policy
+from mutagate.gates import SHAPES
+from mutagate.model import Kind
+from mutagate.render.formats import FORMATS
+from tests.support import PROJECT
+
+PACKAGE = PROJECT / "src/mutagate"
+SCHEMAS = {"gate": "gates/*.yaml", "allowlist": "allowlists/*.yaml", "scenario": "parity/scenarios/*.yaml"}
+
+
+def doc(name):
+    return (PROJECT / "docs" / name).read_text()
+
+
+def command_reference():
+    [commands] = arguments.build_parser()._subparsers._group_actions
+    lines = [
+        "# Commands",
+        "",
+        "Generated from the command line's own definitions. Exit codes are in [errors.md](errors.md).",
+    ]
+    for name, parser in commands.choices.items():
+        actions = [action for action in parser._actions if action.dest != "help"]
+        values = {a.dest: a.metavar or "\\|".join(a.choices or ()) for a in actions}
+        forms = {"*": "[{}...]", "+": "{}...", "?": "[{}]", None: "{}"}
+        words = [forms[a.nargs].format(values[a.dest]).replace("\\", "") for a in actions if not a.option_strings]
+        lines += [
+            "",
+            f"## `{' '.join(['mutagate', name, *words])}`",
+            "",
+            f"{parser.description[0].upper()}{parser.description[1:]}.",
+        ]
+        rows = [f"| `{' '.join([*a.option_strings, values[a.dest]]).strip()}` | {a.help} |" for a in actions if a.help]
+        lines += ["", "| argument | meaning |", "|---|---|", *rows] if rows else []
+    return "\n".join(lines) + "\n"
+
+
+def generated_schema(kind):
+    return subprocess.run(
+        [sys.executable, "-m", "mutagate", "schema", kind], check=True, capture_output=True, text=True
+    ).stdout
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_the_command_reference_is_current():
+    assert doc("commands.md") == command_reference()
+
+
+def test_the_command_line_offers_every_format_and_kind():
+    assert (arguments.FORMATS, arguments.KINDS) == (("text", *FORMATS), typing.get_args(Kind))
+
+
+def test_the_module_map_is_whole_and_imports_go_one_way():
+    layers = re.findall(r"^\| `(\w+)(?:\.py|/)` \|", doc("architecture.md"), re.MULTILINE)
+    assert sorted(layers) == sorted(
+        path.stem for path in PACKAGE.iterdir() if (path.is_dir() or path.suffix == ".py") and path.name[0] != "_"
+    )
+    for layer in layers:
+        for path in [*PACKAGE.glob(f"{layer}.py"), *PACKAGE.glob(f"{layer}/**/*.py")]:
+            used = {name.split(".")[1] for name in imports(path) if name.startswith("mutagate.")} - {"__version__"}
+            assert used <= set(layers[: layers.index(layer) + 1]), path
+
+
+@pytest.mark.parametrize(
+    ("library", "owner"), [("subprocess", "process.py"), ("git", "git.py"), ("rich.console", "terminal.py")]
+)
+def test_one_module_owns_each_way_out(library, owner):
+    users = [
+        path for path in PACKAGE.rglob("*.py") if any(f"{name}.".startswith(f"{library}.") for name in imports(path))
+    ]
+    assert users == [PACKAGE / owner]
+
+
+def test_every_gate_key_and_go_operator_is_documented():
+    text = "".join(map(doc, ("gate-files.md", "tools.md", "go.md", "parity.md")))
+    names = {field.name for shape in (*SHAPES.values(), Limits, Policy) for field in msgspec.structs.fields(shape)}
+    assert [name for name in (*names, *typing.get_args(Operator)) if f"`{name}`" not in text] == []
+
+
+def test_every_link_leads_somewhere_and_the_readme_lists_every_page():
+    for page in (*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md")):
+        for target in re.findall(r"\]\(([^)#:]+)[#)]", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
+    assert [
+        page.name
+        for page in PROJECT.glob("docs/*.md")
+        if f"docs/{page.name}" not in (PROJECT / "README.md").read_text()
+    ] == []
+
+
+def test_ci_runs_the_readmes_test_command():
+    [command] = re.findall(r"^.*nox -s tests$", (PROJECT / "README.md").read_text(), re.MULTILINE)
+    assert command in (PROJECT / ".ci/run").read_text()
+
+
+@pytest.mark.parametrize("kind", SCHEMAS)
+def test_a_schema_is_current_and_fits_our_own_files(kind):
+    text = (PROJECT / f"schemas/{kind}.json").read_text()
+    assert text == generated_schema(kind)
+    for path in PROJECT.glob(SCHEMAS[kind]):
+        data = yaml.safe_load(path.read_text())
+        jsonschema.validate(data, json.loads(text))
+        with pytest.raises(jsonschema.ValidationError):
+            jsonschema.validate(data | {"typo": 1}, json.loads(text))
+
+
+if __name__ == "__main__":
+    (PROJECT / "docs/commands.md").write_text(command_reference())
+    for name in SCHEMAS:
+        (PROJECT / f"schemas/{name}.json").write_text(generated_schema(name))

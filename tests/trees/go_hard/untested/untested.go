@@ -1,0 +1,3 @@
+package untested
+
+func Twice(s string, n int) (string, int) { return s + s, n + n }
