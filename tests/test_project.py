@@ -70,7 +70,7 @@ def test_the_command_reference_is_current():
 
 
 def test_the_command_line_offers_every_format_and_kind():
-    assert (arguments.FORMATS, arguments.KINDS) == (("text", *FORMATS), typing.get_args(Kind))
+    assert (("text", *FORMATS), typing.get_args(Kind)) == (arguments.FORMATS, arguments.KINDS)
 
 
 def test_the_module_map_is_whole_and_imports_go_one_way():

@@ -116,3 +116,8 @@ def test_mutants_come_in_source_order():
     wanted = [("a.ts", 0, "1"), ("a.ts", 0, "2"), ("a.ts", 0, "3"), ("a.ts", 1, "0"), ("b.ts", 0, "0")]
     mutants = [mutant(text, ">", replacement, nth, file=file) for file, nth, replacement in wanted]
     assert [found.mutant for found in identify(mutants[::-1], checkout, Scopes())] == mutants
+
+
+def test_spans_that_differ_only_after_their_first_line_are_two_mutants():
+    text = "a\n  && b"
+    assert len(World(text, [mutant(text, "a"), mutant(text, text)]).found) == 2

@@ -31,6 +31,7 @@ _EXTENSIONS = "+(cjs|mjs|js|ts|mts|cts|jsx|tsx|html|vue|svelte)"
 _DEFAULT_MUTATE = [f"{{src,lib}}/**/*.{_EXTENSIONS}", "!**/*.@(spec|Spec|test|Test).*", "!**/__tests__/**"]
 _RANGE = re.compile(r":\d+(:\d+)?-\d+(:\d+)?$")
 _GLOB_CHARACTER = re.compile(r"[\[\]{}()*?!]")
+_KEYS_READ = ["mutate", "inPlace", "ignorePatterns", "testRunner", "coverageAnalysis"]
 _NO_TESTS = "No tests were executed"
 _TEMP_DIR = ".stryker-tmp-mutagate"
 _INSTALL_RECORDS = (".package-lock.json", ".pnpm/lock.yaml", ".yarn-state.yml", "*/package.json", "@*/*/package.json")
@@ -101,13 +102,22 @@ class StrykerJs(Adapter[Gate]):
         outcome = self._start(overrides)
         if selection is not None and outcome.exit_code and _NO_TESTS in outcome.output:
             # No test imports the selected files. A full run would call their mutants not covered, and so must this.
-            outcome = self._start(overrides | {"vitest": self._config.get("vitest", {}) | {"related": False}})
+            outcome = self._start(overrides, "vitest: { ...user.vitest, related: false },")
         if outcome.exit_code and _NO_TESTS in outcome.output:
             raise self.runner.failure("StrykerJS found no test for the mutated files. Add one", outcome)
-        return self.fresh_report(report, outcome)
+        findings = self.fresh_report(report, outcome)
+        if selection is not None and self._measures_coverage and b"coveredBy" not in report.read_bytes():
+            # When nothing at all is covered, StrykerJS takes coverage to be unknown, and lets every mutant survive.
+            for mutant in findings.mutants:
+                mutant.status = "no_coverage" if mutant.status == "survived" else mutant.status
+        return findings
 
-    def _start(self, overrides: dict[str, object]) -> Outcome:
-        own = f"thresholds: {{ ...user.thresholds, break: null }}, ...{json.dumps(overrides)}"
+    @property
+    def _measures_coverage(self) -> bool:
+        return self._config.get("testRunner", "command") != "command" and self._config.get("coverageAnalysis") != "off"
+
+    def _start(self, overrides: dict[str, object], more: str = "") -> Outcome:
+        own = f"thresholds: {{ ...user.thresholds, break: null }}, {more} ...{json.dumps(overrides)}"
         config = self._script("stryker.config.mjs", f"export default {{ ...user, {own} }};")
         command = self.command() or ["node", str(self._executable)]
         argv = [*command, *([] if command[-1] == "run" else ["run"]), str(config), *self.args]
@@ -138,8 +148,7 @@ class StrykerJs(Adapter[Gate]):
         answer = self.job.scratch / "config.json"
         script = self._script(
             "read-config.mjs",
-            "const { mutate, inPlace, ignorePatterns, vitest } = user;\n"
-            f"writeFileSync({json.dumps(str(answer))}, JSON.stringify({{ mutate, inPlace, ignorePatterns, vitest }}));",
+            f"writeFileSync({json.dumps(str(answer))}, JSON.stringify(user, {json.dumps(_KEYS_READ)}));",
         )
         outcome = self.runner.capture(["node", str(script)], self.port.workdir)
         if not answer.exists():
