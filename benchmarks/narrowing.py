@@ -76,11 +76,9 @@ def main() -> None:
         if args.weaken:
             with edited(root, *args.weaken):
                 weak = measure([*MUTAGATE, *run, "--since", "HEAD"], root).gate
-            more = weak["counts"]["unexcused"] - full.gate["counts"]["unexcused"]
-            print(
-                f"a weakened test, with --since and a warm cache: {weak['status']}, {more} more survivors; "
-                f"{weak['notes'][0]}"
-            )
+            before, after = verdicts(full.gate), verdicts(weak)
+            more = sum(before[key] == "detected" != after[key] for key in before)
+            print(f"a weakened test, with --since and a warm cache: {weak['status']}, with {more} new survivors")
 
 
 @contextlib.contextmanager

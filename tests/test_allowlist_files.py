@@ -87,9 +87,21 @@ def test_an_empty_file_takes_a_first_entry(text):
     assert ("# only a comment" in document.text()) == ("#" in text)
 
 
-@pytest.mark.parametrize("date", ["2026-03-01", "2026/3/1", "2026.03.01", "20260301", "2026-03-01T10:00:00Z"])
-def test_dates_with_the_year_first(date):
-    assert parse(f"{TYPED}    expires: {date}\n", PATH)[0][0].expires == "2026-03-01"
+@pytest.mark.parametrize(
+    "date",
+    [
+        "2026-03-21",
+        "2026/3/21",
+        "20260321",
+        "2026-03-21T10:00:00Z",
+        "21.03.2026",
+        "3/21/2026",
+        "March 21, 2026",
+        "21 Mar 2026",
+    ],
+)
+def test_a_date_that_can_mean_only_one_day(date):
+    assert parse(f"{TYPED}    expires: {date}\n", PATH)[0][0].expires == "2026-03-21"
 
 
 @pytest.mark.parametrize(
@@ -104,7 +116,7 @@ def test_dates_with_the_year_first(date):
         ('"why"', '"  "', ":7: `reason` is blank"),
         ('"why"', "see #12", ":7: YAML reads the `#`"),
         ('"why"', '"why"\n    reason: "again"', ":8: duplicate key `reason`"),
-        ('"why"', '"why"\n    expires: 01/02/2026', ":8: `01/02/2026` is no date with the year first"),
+        ('"why"', '"why"\n    expires: 01/02/2026', ":8: `01/02/2026` could be two days"),
         ('"why"', '"why"\n    kind: harmless', ":8: `kind` cannot be `harmless`"),
         ('"why"', '"why"\n    resaon: x', ":8: unknown key `resaon`. Did you mean `reason`?"),
         ('"why"', '"why"\n    anchor: {at: 1, body: x, twin: "3 of 2"}', ":3: the anchor's `twin`"),

@@ -56,7 +56,7 @@ def test_text_is_not_markup_and_has_colour_only_in_a_terminal(red):
         out = pexpect.run(
             f"{sys.executable} -m mutagate report", env=os.environ | {"TERM": "xterm"} | env, encoding="utf-8"
         )
-        assert ("\x1b[31m- return a > 1" in out, "\x1b[" in out) == (coloured, coloured)
+        assert ("\x1b[31m- return a >" in out, "\x1b[" in out) == (coloured, coloured)
 
 
 def test_tool_output_stays_text(repo):

@@ -71,3 +71,19 @@ def test_half_a_surrogate_pair_is_no_crash(repo):
     path.write_text(path.read_text().replace("the sharp test", "\\ud83d").replace(">=", "\\udc00"))
     assert repo.judged("check", "app", "--report", path).survivors[0]["replacement"] == "\ufffd"
     repo.approve_all()
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('"passed"', '"\\ud800"'),
+        ('"Boundary"', '"\\ud800"'),
+        ('"line":1,', '"line":99,'),
+        ('"column":3', '"column":-1'),
+    ],
+)
+def test_a_damaged_record_is_refused(repo, old, new):
+    repo.check()
+    repo.approve_all()
+    record = repo.write("record.json", repo("run", "--format", "json").out.replace(old, new).encode())
+    assert (repo("merge", record).code, repo("report", record, "--format", "elements").code) == (2, 2)

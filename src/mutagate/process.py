@@ -17,8 +17,10 @@ from typing import Literal, Self
 
 from msgspec import Struct
 
+from mutagate.dialogue import Dialogue
 from mutagate.errors import MutagateError, NotRun
 from mutagate.files import MIB
+from mutagate.redaction import redactor
 
 MAX_OUTPUT_BYTES = 32 * MIB
 GIT_LOCATION = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
@@ -158,10 +160,11 @@ class Runner:
         return Outcome(child.returncode, time.monotonic() - started, stdout, stderr, stopped)
 
     @contextlib.contextmanager
-    def converse(self, argv: Sequence[str], cwd: Path, env: Mapping[str, str]) -> Iterator["Dialogue"]:
+    def converse(self, argv: Sequence[str], cwd: Path, env: Mapping[str, str]) -> Iterator[Dialogue]:
         """Starts a command that answers each line of its input with one line."""
         with self._started(argv, cwd, env, subprocess.PIPE) as child:
-            yield Dialogue(child, self._check_cancelled)
+            assert child.stdin and child.stdout and child.stderr
+            yield Dialogue(child.stdin, child.stdout, child.stderr, self._check_cancelled)
 
     @contextlib.contextmanager
     def _started(
@@ -194,7 +197,7 @@ class Runner:
         self, child: "subprocess.Popen[bytes]", streams: dict[int, _Capture], deadline: float, memory: int | None
     ) -> Stop | None:
         next_check = time.monotonic() + _FIRST_CHECK_SECONDS
-        with selectors.PollSelector() as selector:
+        with selectors.DefaultSelector() as selector:
             for descriptor in streams:
                 selector.register(descriptor, selectors.EVENT_READ)
             while True:
@@ -249,73 +252,6 @@ class Runner:
     def _shown(self, argv: Sequence[str]) -> str:
         text = self.redact(shlex.join([Path(argv[0]).name, *argv[1:]]))
         return text if len(text) < 100 else f"{text[:97]}..."
-
-
-class Dialogue:
-    """One line out, one line back."""
-
-    def __init__(self, child: "subprocess.Popen[bytes]", check_cancelled: Callable[[], None]) -> None:
-        assert child.stdin and child.stdout and child.stderr
-        self._pipes = (child.stdin, child.stdout)
-        self._check_cancelled = check_cancelled
-        self._unread = bytearray()
-        self._stderr = b""
-        os.set_blocking(child.stdin.fileno(), False)
-        # A server logs while nobody is asking it anything, and would block on a full pipe.
-        self._listener = threading.Thread(target=self._keep_stderr, args=(os.dup(child.stderr.fileno()),), daemon=True)
-        self._listener.start()
-
-    def ask(self, line: str, timeout: float) -> str:
-        """Raises EOFError if the command ends first, and TimeoutError if it gives no line in time."""
-        stdin, stdout = self._pipes
-        unsent, deadline = f"{line}\n".encode(), time.monotonic() + timeout
-        with selectors.PollSelector() as selector:
-            selector.register(stdin, selectors.EVENT_WRITE)
-            selector.register(stdout, selectors.EVENT_READ)
-            while unsent or b"\n" not in self._unread:
-                self._check_cancelled()
-                if time.monotonic() > deadline or len(self._unread) > MAX_OUTPUT_BYTES:
-                    raise TimeoutError
-                for key, _ in selector.select(_POLL_SECONDS):
-                    if key.fileobj is stdin:
-                        try:
-                            unsent = unsent[os.write(key.fd, unsent) :]
-                        except BrokenPipeError:
-                            raise self._ended() from None
-                        if not unsent:
-                            selector.unregister(stdin)
-                    elif chunk := os.read(key.fd, _TAIL_BYTES):
-                        self._unread += chunk
-                    else:
-                        raise self._ended()
-        answer, _, self._unread = self._unread.partition(b"\n")
-        return answer.decode(errors="replace")
-
-    @property
-    def stderr(self) -> str:
-        return self._stderr.decode(errors="replace")
-
-    def _ended(self) -> EOFError:
-        self._listener.join(_GRACE_SECONDS)
-        return EOFError()
-
-    def _keep_stderr(self, descriptor: int) -> None:
-        with os.fdopen(descriptor, "rb", buffering=0) as stream:
-            while chunk := stream.read(_TAIL_BYTES):
-                self._stderr = (self._stderr + chunk)[-_TAIL_BYTES:]
-
-
-def redactor(env: Mapping[str, str]) -> Callable[[str], str]:
-    """Replaces environment values by their names. Short values and paths that exist are too common to hide."""
-    secret = {value: name for name, value in env.items() if len(value) >= 8 and not os.path.lexists(value)}
-    longest_first = sorted(secret, key=len, reverse=True)
-
-    def redact(text: str) -> str:
-        for value in longest_first if len(text) >= 8 else ():
-            text = text.replace(value, f"${{{secret[value]}}}")
-        return text
-
-    return redact
 
 
 def run_attached(argv: Sequence[str]) -> None:

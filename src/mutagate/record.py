@@ -1,8 +1,8 @@
 """The run record, report.json. Programs read it and users keep it, so a field is only ever added."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from mutagate.git import GitState
 from mutagate.model import Kind, LeftOut, State, Status, Verdict
@@ -11,6 +11,7 @@ from mutagate.selection import Parts
 
 VERSION = 1
 
+Ordinal = Annotated[int, Meta(ge=1, le=2**31)]
 GateStatus = Literal["passed", "failed", "error", "not_run", "unsupported", "skipped"]
 CellStatus = Literal["passed", "failed", "error", "not_run", "unsupported"]
 
@@ -29,10 +30,10 @@ class Sibling(Struct):
 class MutantRecord(Struct, omit_defaults=True, gc=False):
     id: str
     file: str
-    line: int
-    column: int
-    end_line: int
-    end_column: int
+    line: Ordinal
+    column: Ordinal
+    end_line: Ordinal
+    end_column: Ordinal
     scope: str
     mutator: str
     original: str

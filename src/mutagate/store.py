@@ -39,8 +39,8 @@ def read_record(path: Path) -> RunRecord:
     if data.get("version", VERSION) != VERSION:
         raise MutagateError(f"{path}: this mutagate reads records of version {VERSION}. Upgrade mutagate.")
     try:
-        return msgspec.convert(data, RunRecord)
-    except msgspec.ValidationError as error:
+        return msgspec.json.decode(msgspec.json.encode(data), type=RunRecord)  # which refuses what UTF-8 cannot hold
+    except (msgspec.ValidationError, ValueError, OverflowError) as error:
         raise MutagateError(f"{path}: not a run record: {error}. Name a run's report.json.") from None
 
 

@@ -77,9 +77,9 @@ class Terminal:
             yield update
 
     def screen(self, lines: Iterable[Text]) -> None:
-        if self._out:
-            self._out.clear()
-        self.show(lines)
+        assert self._out, "only for an interactive terminal"
+        self._out.clear()
+        self._out.print(Text("\n").join(lines), soft_wrap=False)
 
     def read_key(self) -> str:
         """One key press; `q` at the end of input."""

@@ -163,7 +163,7 @@ def test_tests_that_share_a_file_do_not_kill_for_each_other(repo):
     tests = """func TestLocks(t *testing.T) {
 	if os.Mkdir("lock", 0o700) != nil { t.Fatal("busy") }
 	defer os.Remove("lock")
-	time.Sleep(200 * time.Millisecond)
+	time.Sleep(600 * time.Millisecond)
 	Add(1, 2)
 }"""
     gate = module(repo, "func Add(a, b int) int { return a + b + a + b }", tests, ["os", "time"]).judged(

@@ -16,7 +16,7 @@ from mutagate.yamlfile import Node
 
 VERSION = 1
 
-_YEAR_FIRST = re.compile(r"(\d{4})([-/.]?)(\d{1,2})\2(\d{1,2})(?:[T ]\d.*)?")
+_DATE_FORMS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %b %Y", "%b %d %Y", "%d %B %Y", "%B %d %Y")
 _TWIN = re.compile(r"([1-9]\d{0,8}) of ([1-9]\d{0,8})")
 _HASH_IN_TEXT = re.compile(r"[ \t]+#\S")
 
@@ -76,12 +76,16 @@ def entry_nodes(document: Node) -> list[Node]:
 
 
 def iso_date(text: str) -> str:
-    """Raises ValueError unless the year comes first: 01/02/2026 is two different days."""
-    if found := _YEAR_FIRST.fullmatch(text.strip()):
+    """Raises ValueError unless the text can mean only one day, as 01/02/2026 cannot."""
+    with contextlib.suppress(ValueError):  # the usual form, quickly
+        return datetime.datetime.fromisoformat(text.strip()).date().isoformat()
+    words, days = " ".join(re.split(r"[-/., ]+", re.sub(r"[T ]\d+:.*", "", text.strip()))), set()
+    for form in _DATE_FORMS:
         with contextlib.suppress(ValueError):
-            if found[2] or len(found[3] + found[4]) == 4:
-                return datetime.date(int(found[1]), int(found[3]), int(found[4])).isoformat()
-    raise ValueError(f"`{text}` is no date with the year first. Write it as YYYY-MM-DD.")
+            days.add(datetime.datetime.strptime(words, form).date().isoformat())
+    if len(days) != 1:
+        raise ValueError(f"`{text}` {'could be two days' if days else 'is no date'}. Write it as YYYY-MM-DD.")
+    return days.pop()
 
 
 def _tidy(fields: dict[str, Any], nodes: dict[str, Node], lines: list[str], path: Path) -> None:

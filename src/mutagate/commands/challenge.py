@@ -12,7 +12,7 @@ from mutagate.errors import MutagateError
 from mutagate.gatefile import expand
 from mutagate.gates import load_gate, load_port
 from mutagate.gating.conclude import excerpt
-from mutagate.identity import Identified, distance, span_hash
+from mutagate.identity import Anchor, Identified, Place, distance, span_hash
 from mutagate.matching import Match
 from mutagate.model import Mutant
 from mutagate.parity.config import ParityGate
@@ -21,7 +21,7 @@ from mutagate.port import Port
 from mutagate.process import Runner
 from mutagate.render import common
 from mutagate.render.text import diff, quoted
-from mutagate.source.text import count_non_space, squeeze
+from mutagate.source.text import squeeze
 from mutagate.terminal import Terminal
 from mutagate.wording import count
 from mutagate.workspace import Workspace
@@ -94,17 +94,21 @@ def _mutant(match: Match) -> Mutant | None:
         return match.found.mutant if match.found.mutant.rank is None else None
     if match.place is None or entry.anchor is None or not entry.original:
         return None
-    scope, line = match.place
+    span = _span(match.place, entry.anchor, squeeze(entry.original))
+    return span and Mutant(match.place.scope.source.file, *span, entry.mutator, entry.replacement, "survived")
+
+
+def _span(place: Place, anchor: Anchor, original: str) -> tuple[int, int] | None:
+    """An anchor says where the span starts. Its end is the first that gives the entry's text and hash."""
+    scope, line = place
     source = scope.source
     limit = max(region.end for region in source.scopes[scope.name])
-    offsets = (at for at in range(source.line_starts[line], limit) if count_non_space(source.code[at]))
-    start = next((at for at in offsets if distance(source, line, at) == entry.anchor.at), limit)
-    first_line_end = source.line_starts[source.line_of(start)] + len(source.lines[source.line_of(start)])
-    for end in range(start + 1, (limit if entry.anchor.span else first_line_end) + 1):
-        if span_hash(source, start, end) == entry.anchor.span and squeeze(
-            source.text[start : min(end, first_line_end)]
-        ) == squeeze(entry.original):
-            return Mutant(source.file, start, end, entry.mutator, entry.replacement, "survived")
+    offsets = (at for at in range(source.line_starts[line], limit) if not source.code[at].isspace())
+    start = next((at for at in offsets if distance(source, line, at) == anchor.at), limit)
+    for end in range(start + 1, limit + 1):
+        first_line = source.text[start:end].partition("\n")[0]
+        if squeeze(first_line) == original and span_hash(source, start, end) == anchor.span:
+            return start, end
     return None
 
 

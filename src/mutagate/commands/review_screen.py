@@ -12,7 +12,7 @@ from mutagate.gating.conclude import excerpt
 from mutagate.identity import Identified
 from mutagate.record import MutantRecord
 from mutagate.render import common
-from mutagate.render.text import line
+from mutagate.render.text import coloured, line
 
 _MOST_LISTED = 3
 _LEAST_CODE_LINES = 5
@@ -77,9 +77,9 @@ def _code(item: Item, room: int) -> list[Text]:
     numbered = [
         line((f"{number:>5}   ", "dim")) + text for number, text in enumerate(lit[: plain.count("\n") + 1], top + 1)
     ]
-    removed = [line((f"{first + 1 if not index else '':>5} - {text}", "bold red")) for index, text in enumerate(before)]
-    added = [line((f"{'':>5} + {text}", "bold green")) for text in after]
-    return [*numbered[: first - top], *removed, *added, *numbered[last - top + 1 :]]
+    removed = [f"{'' if index else first + 1:>5} - {text.expandtabs(4)}" for index, text in enumerate(before)]
+    added = [f"{'':>5} + {text.expandtabs(4)}" for text in after]
+    return [*numbered[: first - top], *coloured(removed, added, lead=7), *numbered[last - top + 1 :]]
 
 
 def _context(item: Item, reasons: list[str]) -> Iterator[Text]:

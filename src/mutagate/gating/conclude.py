@@ -19,8 +19,8 @@ from mutagate.model import Findings, LeftOut, Mutant, State, Status, Verdict
 from mutagate.moves import Move
 from mutagate.patterns import Patterns
 from mutagate.port import Port
-from mutagate.process import redactor
 from mutagate.record import EntryRecord, GateRecord, MoveRecord, MutantRecord
+from mutagate.redaction import redactor
 from mutagate.selection import Selection
 from mutagate.source.file import Source
 from mutagate.wording import count

@@ -22,7 +22,7 @@ def restore(port: Port, record: GateRecord) -> Restored:
 
 
 def _mutant(record: MutantRecord, source: Source) -> Mutant:
-    if not (1 <= record.line <= record.end_line <= len(source.lines) and record.column > 0):
+    if not record.line <= record.end_line <= len(source.lines):
         raise MutagateError(f"the record is damaged: {record.location} is not in the file. Run the gate again.")
     return Mutant(
         record.file,

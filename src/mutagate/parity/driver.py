@@ -6,10 +6,11 @@ from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import Any
 
+from mutagate.dialogue import Dialogue
 from mutagate.errors import MutagateError
 from mutagate.gatefile import expand
 from mutagate.parity.config import ParityGate
-from mutagate.process import Dialogue, Runner
+from mutagate.process import Runner
 
 PROTOCOL = 1
 

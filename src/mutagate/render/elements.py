@@ -28,6 +28,8 @@ def render(record: RunRecord, sources: Sources) -> str:
                 )
             if file not in places:
                 places[file] = Source(file, sources[file]), Positions(sources[file], "utf-16-le", line_breaks(file))
+            if not mutant.line <= mutant.end_line <= len(places[file][0].lines):
+                raise MutagateError(f"the record is damaged: {mutant.location} is not in the file. Run the gate again.")
             by_file.setdefault(file, {})[mutant.id] = _mutant(
                 mutant, *places[file], reasons.get(mutant.id, mutant.detail)
             )

@@ -34,8 +34,25 @@ def quoted(message: str, indent: str = "  ", style: str = "") -> Iterator[Text]:
 
 def diff(before: Sequence[str], after: Sequence[str], indent: str = "    ") -> Iterator[Text]:
     margin = min((len(text) - len(text.lstrip()) for text in (*before, *after) if text.strip()), default=0)
-    yield from (line(indent, (f"- {text[margin:]}", "red")) for text in before)
-    yield from (line(indent, (f"+ {text[margin:]}".rstrip(), "green")) for text in after)
+    old, new = ([f"{sign} {text[margin:]}".rstrip() for text in side] for sign, side in (("-", before), ("+", after)))
+    yield from (line(indent) + text for text in coloured(old, new))
+
+
+def coloured(old: list[str], new: list[str], lead: int = 1) -> list[Text]:
+    """Removed lines and added ones. Where one line becomes one, what differs after its `lead` is underlined."""
+    texts = [*(line((text, "red")) for text in old), *(line((text, "green")) for text in new)]
+    if len(old) == len(new) == 1:
+        rests = [text.plain[lead:] for text in texts]
+        start = _shared_length(*rests)
+        end = _shared_length(*(rest[start:][::-1] for rest in rests))
+        for text in texts:
+            text.stylize("bold underline", lead + start, len(text) - end)
+    return texts
+
+
+def _shared_length(first: str, second: str) -> int:
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((index for index, (a, b) in pairs if a != b), min(len(first), len(second)))
 
 
 def render(record: RunRecord, folder: str) -> Iterator[Text]:

@@ -68,7 +68,7 @@ class GoEngine(Adapter[GoGate]):
         flags = split_flags(self.args)
         settings = go_settings(self, self.command("go"))
         self._go = Go(self.job, self.command("go"), settings, flags)
-        return Toolchain(settings["GOVERSION"], fingerprint(self, settings))
+        return Toolchain(settings["GOVERSION"].removeprefix("go"), fingerprint(self, settings))
 
     def run(self, selection: Selection | None) -> Findings:
         selection = selection or Selection.whole(self.port.checkout, self.mutable())

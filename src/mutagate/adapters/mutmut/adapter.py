@@ -140,9 +140,9 @@ class Mutmut(Adapter[MutmutGate]):
         notes = [(mutant, test) for mutant, test in self._pytest_notes() if "__mutmut_" in mutant]
         lost = {mutant.rpartition("__mutmut_")[0] for mutant, test in notes if test is None}
         # One mutant can change the ids of tests whose parameters it computes, and that is a fair kill.
-        for function in sorted(lost - {mutant.rpartition("__mutmut_")[0] for mutant, test in notes if test}):
+        if unexplained := lost - {mutant.rpartition("__mutmut_")[0] for mutant, test in notes if test}:
             raise MutagateError(
-                f"pytest could not find the tests that mutmut chose for {function}, "
+                f"pytest could not find the tests that mutmut chose for {min(unexplained)}, "
                 "and mutmut would count that as a kill. "
                 "Give parametrized tests ids that are the same in every run."
             )

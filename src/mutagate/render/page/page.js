@@ -154,7 +154,7 @@ function gapCard(gate) {
 
 const portCard = (gate) => element("article", "card",
   element("h3", "", gate.name, badge(gate.status)), quiet([gate.tool, gate.tool_version].filter(Boolean).join(" ")),
-  gate.counts.total > 0 && bar(gate.counts), element("p", "", gate.tally || gate.reason?.split("\n")[0]), gate.remarks.map(quiet));
+  gate.counts.total > 0 && bar(gate.counts), element("p", "", gate.tally.replace(/(\d) /g, "$1\u00a0") || gate.reason?.split("\n")[0]), gate.remarks.map(quiet));
 
 const matrixCard = (matrix) => element("div", "card", element("h3", "", matrix.title),
   table(["", ...matrix.columns], matrix.rows.map(([name, cells]) => element("tr", "", element("th", "", name), cells.map(([status, text]) => element("td", "", badge(status, text)))))),

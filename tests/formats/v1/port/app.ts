@@ -1,0 +1,8 @@
+export class Pool {
+  take(free: number, wanted: number) {
+    log("taking");
+    check(free > wanted);
+    check(free > wanted);
+    return free + wanted < 9;
+  }
+}
