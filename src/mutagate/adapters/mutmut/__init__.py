@@ -1,4 +1,4 @@
-"""mutmut 3.8."""
+"""mutmut 3.8 to 3.10."""
 
 from mutagate.adapters.mutmut.adapter import Mutmut
 

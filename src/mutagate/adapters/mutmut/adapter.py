@@ -66,7 +66,7 @@ class Mutmut(Adapter[MutmutGate]):
         if not found:
             raise NotRun(f"mutmut is not installed in the port's environment. {remedy}")
         settings = {name: value for name, value in self.runner.env.items() if name in ("PYTHONPATH", "PYTEST_ADDOPTS")}
-        return Toolchain(require_version("mutmut", found[1], (3, 8), (3, 9), remedy), [installed, settings])
+        return Toolchain(require_version("mutmut", found[1], (3, 8), (3, 11), remedy), [installed, settings])
 
     def mutable(self) -> Collection[str]:
         return self._modules.keys()
