@@ -244,6 +244,7 @@ def test_nox_sessions(repo):
     assert re.findall(r"[*-] (\S+) ->", nox("--list").stdout) == ["gate-absent", "gate-app", "gates", "review"]
     red = nox("-s", "gate-app", "--", "--format", "json")
     assert (red.returncode, json.loads(red.stdout)["status"]) == (1, "failed")
+    assert all(line.startswith(("nox > ", "app: ")) for line in red.stderr.splitlines())
     repo.approve_all()
     assert (nox("-s", "gate-app").returncode, nox("-s", "gate-absent").returncode) == (0, 1)
     assert re.search(r"absent +not_run\napp +passed", nox("-s", "gates").stdout)

@@ -5,6 +5,8 @@ from mutagate.nox import register
 register()
 """
 
+import logging
+
 import nox
 
 from mutagate import cli
@@ -28,6 +30,8 @@ def register() -> None:
 
 def _add(name: str, description: str, arguments: list[str], *, default: bool = False) -> None:
     def session(session: nox.Session) -> None:
+        for library in ("git", "filelock"):  # nox shows every logger's debug lines
+            logging.getLogger(library).setLevel(logging.WARNING)
         code = cli.main([*arguments, *session.posargs])
         if code == cli.INTERRUPTED:
             raise KeyboardInterrupt

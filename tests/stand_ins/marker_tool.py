@@ -1,7 +1,7 @@
 """A mutation tool whose verdicts are fixed by the operator, for tests of all that comes after a tool.
 
-` + ` is killed, ` > ` survives, ` < ` is not covered, and so does a "string". A file `kills` lists text: a mutant on a
-line that holds one of its lines is killed.
+` + ` is killed, ` > ` and a "string" survive, and ` < ` is not covered. Whatever its operator, a mutant is killed if its
+line holds one of the lines of the file `kills`.
 """
 
 import json
