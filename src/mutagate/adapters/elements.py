@@ -12,7 +12,7 @@ from mutagate.errors import MutagateError
 from mutagate.model import Findings, LeftOut, Mutant, Status
 from mutagate.port import Port
 from mutagate.source import positions
-from mutagate.source.text import normalize
+from mutagate.source.text import normalize, shared_length
 
 STATUSES: dict[str, Status] = {
     "Killed": "killed",
@@ -115,12 +115,6 @@ def line_breaks(file: str) -> str:
     return positions.CSHARP_BREAKS if file.endswith(".cs") else positions.LF
 
 
-def parenthesized(mutator: str, replacement: str) -> str:
-    """The Strykers replace a node, not text: `a && b` turned to `a || b` must stay one operand of `a && b && c`."""
-    binds_differently = mutator.startswith(("Logical", "Bitwise")) and not re.search(r"[&|^?]=", replacement)
-    return f"({replacement})" if binds_differently else replacement
-
-
 def _add_file(findings: Findings, file: str, reported: ReportedFile, test_names: dict[str, str], path: Path) -> None:
     text = normalize(files.well_formed(reported.source))
     where = positions.Positions(text, "utf-16-le", line_breaks(file), counts_bom=reported.source.startswith("\ufeff"))
@@ -218,14 +212,9 @@ class _Locator:
             return []
         scored = []
         for parts, file in self._by_name.get(full.name, ()):
-            shared = _shared_ending(parts, full.parts)
+            shared = shared_length(parts[::-1], full.parts[::-1])
             # One of the two paths has to be used up, or `a/Lease.cs` would pass for `b/Lease.cs`.
             if shared == len(parts) or (not is_absolute and shared >= len(PurePosixPath(key).parts)):
                 scored.append(((shared, shared == len(parts)), file))
         best = max((score for score, _ in scored), default=None)
         return sorted({file for score, file in scored if score == best})
-
-
-def _shared_ending(first: tuple[str, ...], second: tuple[str, ...]) -> int:
-    pairs = zip(reversed(first), reversed(second), strict=False)
-    return next((count for count, (a, b) in enumerate(pairs) if a != b), min(len(first), len(second)))

@@ -11,12 +11,11 @@ from typing import Any
 from wcmatch import glob
 
 from mutagate import files, yamlfile
-from mutagate.adapters import elements
-from mutagate.adapters.base import Adapter, Toolchain, require_version
+from mutagate.adapters.base import Toolchain, require_version
+from mutagate.adapters.stryker import Stryker
 from mutagate.errors import MutagateError, NotRun
-from mutagate.gatefile import Gate
 from mutagate.model import Findings
-from mutagate.port import GLOB_FLAGS, Port
+from mutagate.port import GLOB_FLAGS
 from mutagate.process import Outcome
 from mutagate.selection import Selection
 from mutagate.source.positions import width
@@ -28,7 +27,8 @@ _INSTALL = "Run `dotnet tool install --global dotnet-stryker`, or `dotnet tool r
 _OPTIONS = ("-r", "json", "-r", "dots", "--skip-version-check", "--break-on-initial-test-failure", "--break-at", "0")
 
 
-class StrykerNet(Adapter[Gate]):
+class StrykerNet(Stryker):
+    config_names = _CONFIG_NAMES
     language = "csharp"
     suffixes = (".cs",)
     tests = ("**/@(test|tests|Test|Tests|*.Test|*.Tests|*.UnitTests)", "**/*Tests.cs")
@@ -94,14 +94,6 @@ class StrykerNet(Adapter[Gate]):
         return findings
 
     @classmethod
-    def parse(cls, port: Port, report: Path) -> Findings:
-        return elements.read_report(port, report)
-
-    @classmethod
-    def spliced(cls, mutator: str, replacement: str) -> str:
-        return elements.parenthesized(mutator, replacement)
-
-    @classmethod
     def detect(cls, folder: Path) -> dict[str, object] | None:
         if not any(folder.glob("*.sln*")):
             return None
@@ -142,9 +134,7 @@ class StrykerNet(Adapter[Gate]):
 
     @cached_property
     def _config(self) -> dict[str, Any]:
-        path = self.config_path or next(
-            (path for name in _CONFIG_NAMES if (path := self.port.workdir / name).is_file()), None
-        )
+        path = self.user_config
         if path is None:
             return {}
         text = files.read_document(path).removeprefix("\ufeff")

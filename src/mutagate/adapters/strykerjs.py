@@ -12,21 +12,21 @@ from wcmatch import glob
 
 from mutagate import files
 from mutagate.adapters import elements
-from mutagate.adapters.base import Adapter, Toolchain, require_version
+from mutagate.adapters.base import Toolchain, require_version
+from mutagate.adapters.stryker import Stryker
 from mutagate.errors import MutagateError, NotRun, Unsupported
-from mutagate.gatefile import Gate
 from mutagate.model import Findings
-from mutagate.port import GLOB_FLAGS, Port
+from mutagate.port import GLOB_FLAGS
 from mutagate.process import Outcome
 from mutagate.selection import Selection
 from mutagate.source.positions import JAVASCRIPT_BREAKS, Positions
 
-_CONFIG_NAMES = [
+_CONFIG_NAMES = tuple(
     f"{dot}stryker.{kind}.{suffix}"
     for dot in ("", ".")
     for kind in ("conf", "config")
     for suffix in ("json", "js", "mjs", "cjs")
-]
+)
 _EXTENSIONS = "+(cjs|mjs|js|ts|mts|cts|jsx|tsx|html|vue|svelte)"
 _DEFAULT_MUTATE = [f"{{src,lib}}/**/*.{_EXTENSIONS}", "!**/*.@(spec|Spec|test|Test).*", "!**/__tests__/**"]
 _RANGE = re.compile(r":\d+(:\d+)?-\d+(:\d+)?$")
@@ -47,7 +47,8 @@ if (typeof user !== "object") throw new Error(`${path} must export an object`);
 """
 
 
-class StrykerJs(Adapter[Gate]):
+class StrykerJs(Stryker):
+    config_names = _CONFIG_NAMES
     language = "typescript"
     suffixes = elements.ECMASCRIPT_SUFFIXES
     tests = ("**/*.@(spec|test).*", "**/@(test|tests|__tests__|__mocks__)")
@@ -129,14 +130,6 @@ class StrykerJs(Adapter[Gate]):
             shutil.rmtree(self.port.workdir / _TEMP_DIR, ignore_errors=True)
 
     @classmethod
-    def parse(cls, port: Port, report: Path) -> Findings:
-        return elements.read_report(port, report)
-
-    @classmethod
-    def spliced(cls, mutator: str, replacement: str) -> str:
-        return elements.parenthesized(mutator, replacement)
-
-    @classmethod
     def detect(cls, folder: Path) -> dict[str, object] | None:
         manifest = folder / "package.json"
         if not manifest.is_file() or not re.search(rb'"test"|stryker', manifest.read_bytes()):
@@ -152,23 +145,17 @@ class StrykerJs(Adapter[Gate]):
         )
         outcome = self.runner.capture(["node", str(script)], self.port.workdir)
         if not answer.exists():
-            raise self.runner.failure(f"{self._user_config} cannot be loaded. Mend it", outcome)
+            raise self.runner.failure(f"{self.user_config} cannot be loaded. Mend it", outcome)
         config = files.read_json(answer, dict[str, Any], "Stryker config")
         if not all(isinstance(config.get(key, []), list) for key in ("mutate", "ignorePatterns")):
-            raise MutagateError(f"{self._user_config}: `mutate` and `ignorePatterns` take lists. Add the brackets.")
+            raise MutagateError(f"{self.user_config}: `mutate` and `ignorePatterns` take lists. Add the brackets.")
         if (config.get("inPlace") or "--inPlace" in self.args) and not self.gate.sandbox:
             raise Unsupported("StrykerJS's `inPlace` would rewrite your files. Set `sandbox: true` in the gate file.")
         return config
 
-    @cached_property
-    def _user_config(self) -> Path | None:
-        return self.config_path or next(
-            (path for name in _CONFIG_NAMES if (path := self.port.workdir / name).is_file()), None
-        )
-
     def _script(self, name: str, ending: str) -> Path:
         path = self.job.scratch / name
-        path.write_text(_LOAD_CONFIG % json.dumps(str(self._user_config or "")) + ending + "\n")
+        path.write_text(_LOAD_CONFIG % json.dumps(str(self.user_config or "")) + ending + "\n")
         return path
 
     @cached_property

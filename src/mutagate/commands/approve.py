@@ -77,7 +77,7 @@ def baseline(args: Namespace, terminal: Terminal) -> int:
 
 def described(found: Identified, remark: str) -> Iterator[Text]:
     source = found.place.scope.source
-    place = "{}:{}:{}".format(source.file, *source.position(found.mutant.start))
+    place = source.location(found.mutant.start)
     yield line((place, "bold"), f"  {found.mutant.mutator}  ", (found.id, "yellow"), f"  {remark}")
     yield from diff(*excerpt(source, found.mutant), indent="  ")
 

@@ -169,7 +169,6 @@ def _replaced(copy: Port, file: str, text: str) -> Iterator[None]:
 
 def _show(port: Port, target: _Target, witness: Witness | None, effort: str, terminal: Terminal) -> None:
     source = port.checkout[target.mutant.file]
-    place = "{}:{}:{}".format(source.file, *source.position(target.mutant.start))
     if witness is None:
         verdict = (f"not refuted by {effort}", "dim")
     else:
@@ -178,7 +177,7 @@ def _show(port: Port, target: _Target, witness: Witness | None, effort: str, ter
             if target.claim
             else ("a test can kill this survivor", "bold red")
         )
-    terminal.say((place, "bold"), f"  {target.mutant.mutator}  ", verdict)
+    terminal.say((source.location(target.mutant.start), "bold"), f"  {target.mutant.mutator}  ", verdict)
     terminal.show(diff(*excerpt(source, target.mutant), indent="  "))
     if witness:
         for label, text in (({"reason": target.claim} if target.claim else {}) | witness._asdict()).items():

@@ -6,6 +6,7 @@ from rich.text import Text
 
 from mutagate.record import GateRecord, MutantRecord, RunRecord
 from mutagate.render import common
+from mutagate.source.text import shared_length
 from mutagate.wording import count
 
 STATUS_STYLES = {"passed": "green", "failed": "bold red", "error": "bold magenta", "skipped": "dim"}
@@ -43,16 +44,11 @@ def coloured(old: list[str], new: list[str], lead: int = 1) -> list[Text]:
     texts = [*(line((text, "red")) for text in old), *(line((text, "green")) for text in new)]
     if len(old) == len(new) == 1:
         rests = [text.plain[lead:] for text in texts]
-        start = _shared_length(*rests)
-        end = _shared_length(*(rest[start:][::-1] for rest in rests))
+        start = shared_length(*rests)
+        end = shared_length(*(rest[start:][::-1] for rest in rests))
         for text in texts:
             text.stylize("bold underline", lead + start, len(text) - end)
     return texts
-
-
-def _shared_length(first: str, second: str) -> int:
-    pairs = enumerate(zip(first, second, strict=False))
-    return next((index for index, (a, b) in pairs if a != b), min(len(first), len(second)))
 
 
 def render(record: RunRecord, folder: str) -> Iterator[Text]:

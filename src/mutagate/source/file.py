@@ -46,6 +46,9 @@ class Source:
         line = self.line_of(offset)
         return line + 1, offset - self.line_starts[line] + 1
 
+    def location(self, offset: int) -> str:
+        return "{}:{}:{}".format(self.file, *self.position(offset))
+
     @cached_property
     def outline(self) -> Outline:
         return outline(self.file, self.text)

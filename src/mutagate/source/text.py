@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 
 # A quote that is never closed runs to the end of its line, which keeps the scan linear.
 _QUOTED_OR_SPACE = re.compile(r"""("(?:\\.|[^"\\])*+"?|'(?:\\.|[^'\\])*+'?|`(?:\\.|[^`\\])*+`?)|[\s\ufeff]+""")
@@ -17,6 +18,12 @@ def squeeze(text: str) -> str:
 
 def count_non_space(text: str) -> int:
     return len("".join(text.split())) - text.count("\ufeff")
+
+
+def shared_length(first: Sequence[str], second: Sequence[str]) -> int:
+    """For how many characters, or words, the two start alike."""
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((index for index, (a, b) in pairs if a != b), min(len(first), len(second)))
 
 
 def short_hash(text: str) -> str:

@@ -60,8 +60,8 @@ class Survey:
 
     def prove_switch(self) -> None:
         forced = self.suite.run(self.binary, None, Switch(site=-1), deadline=self.deadline(patient=True), record=True)
-        swallowed = forced.passed and forced.sites  # by a recover() on the way
-        if self.whole.sites and forced.passed and not swallowed:
+        # A recover() may swallow the panic, and then the recorded hits are the proof.
+        if self.whole.sites and forced.passed and not forced.sites:
             raise MutagateError(
                 f"the switch does not reach the tests of {self.suite.package.import_path}, which pass although every "
                 "mutant was told to fail. Set `isolate: true`."

@@ -7,6 +7,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from mutagate.source.text import shared_length
+
 _PLAIN = r"""
     \b(?:is\s+not|not\s+in)\b
   | (?:\d|\.\d)[\w.]*(?:(?<=[eE])[-+]\d+j?)?
@@ -75,9 +77,8 @@ def _extent(tokens: _Tokens, first: int, end: int) -> tuple[int, int]:
 
 def _differing(old: list[str], new: list[str]) -> tuple[int, int, int]:
     """Where the two lists part, and where each joins the other again; widened to what a person would call the edit."""
-    shorter = min(len(old), len(new))
-    first = next((index for index in range(shorter) if old[index] != new[index]), shorter)
-    same = next((count for count in range(shorter - first) if old[-1 - count] != new[-1 - count]), shorter - first)
+    first = shared_length(old, new)
+    same = shared_length(old[first:][::-1], new[first:][::-1])
     old_end, new_end = len(old) - same, len(new) - same
     if old_end == first:
         return first - 1, old_end, new_end
