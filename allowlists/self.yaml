@@ -1,6 +1,6 @@
 version: 1
 entries:
-  - file: "src/mutagate/identity.py"
+  - file: "src/mutagate/core/identity.py"
     scope: "distance"
     line: "if offset < start:"
     mutator: "ConditionalBoundary"

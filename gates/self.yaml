@@ -1,4 +1,4 @@
 # Runs in the environment that holds the dev extra.
 tool: mutmut
 path: .
-mutate: [src/mutagate/identity.py, src/mutagate/matching.py, src/mutagate/judge.py]
+mutate: [src/mutagate/core/identity.py, src/mutagate/core/matching.py, src/mutagate/core/judge.py]

@@ -10,8 +10,8 @@ import logging
 import nox
 
 from mutagate import cli
-from mutagate.errors import MutagateError
-from mutagate.workspace import Workspace
+from mutagate.project.workspace import Workspace
+from mutagate.system.errors import MutagateError
 
 __all__ = ["register"]
 

@@ -1,9 +1,9 @@
 """Identity, matching and judging with no files and no tool."""
 
-from mutagate.entry import entry_for
-from mutagate.identity import Scopes, identify
-from mutagate.matching import Matcher
-from mutagate.model import Mutant
+from mutagate.core.entry import entry_for
+from mutagate.core.identity import Scopes, identify
+from mutagate.core.matching import Matcher
+from mutagate.core.mutant import Mutant
 from mutagate.source.file import Source
 
 

@@ -1,6 +1,6 @@
 import hashlib
 
-from mutagate.identity import Anchor, Scopes, identify
+from mutagate.core.identity import Anchor, Scopes, identify
 from mutagate.source.file import Source
 from tests.core.helpers import World, every, function, mutant
 

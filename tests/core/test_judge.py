@@ -1,10 +1,10 @@
 import pytest
 from msgspec.structs import replace
 
-from mutagate.gatefile import Gate, Limits
-from mutagate.judge import Doubt, Fault, doubt, judge
-from mutagate.matching import Match, Miss
-from mutagate.model import Mutant
+from mutagate.core.judge import Doubt, Fault, doubt, judge
+from mutagate.core.matching import Match, Miss
+from mutagate.core.mutant import Mutant
+from mutagate.project.gate_file import Gate, Limits
 from tests.core.helpers import World, function, mutant
 
 TODAY = "2026-06-15"

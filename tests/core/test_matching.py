@@ -3,8 +3,8 @@ import random
 import pytest
 from msgspec.structs import replace
 
-from mutagate.entry import Entry
-from mutagate.matching import Miss
+from mutagate.core.entry import Entry
+from mutagate.core.matching import Miss
 from tests.core.helpers import World, every, function, mutant
 
 T = "x > 1;"

@@ -4,13 +4,13 @@ from typing import Any
 
 from mutagate.adapters.base import Adapter
 from mutagate.adapters.cargo_mutants import CargoMutants
+from mutagate.adapters.generic import AnyReport
 from mutagate.adapters.go import GoEngine
-from mutagate.adapters.gremlins import Gremlins
+from mutagate.adapters.go.gremlins import Gremlins
 from mutagate.adapters.mutmut import Mutmut
 from mutagate.adapters.pit import Pit
-from mutagate.adapters.report import AnyReport
-from mutagate.adapters.stryker_net import StrykerNet
-from mutagate.adapters.strykerjs import StrykerJs
+from mutagate.adapters.stryker.dotnet import StrykerNet
+from mutagate.adapters.stryker.js import StrykerJs
 
 ADAPTERS: dict[str, type[Adapter[Any]]] = {
     "go": GoEngine,

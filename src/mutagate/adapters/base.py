@@ -7,13 +7,13 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar, Generic, NamedTuple, TypeVar, cast
 
-from mutagate import files
-from mutagate.errors import MutagateError, NotRun, Unsupported
-from mutagate.gatefile import Gate
-from mutagate.model import Findings, Progress, Status
-from mutagate.port import Port, matcher
-from mutagate.process import Outcome, Runner
-from mutagate.selection import Selection
+from mutagate.core.mutant import Findings, Progress, Status
+from mutagate.project.gate_file import Gate
+from mutagate.project.port import Port, matcher
+from mutagate.project.selection import Selection
+from mutagate.system import files
+from mutagate.system.errors import MutagateError, NotRun, Unsupported
+from mutagate.system.process.runner import Outcome, Runner
 
 G = TypeVar("G", bound=Gate)
 K = TypeVar("K")

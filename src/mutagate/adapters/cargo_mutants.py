@@ -5,16 +5,16 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
-from mutagate import files
 from mutagate.adapters.base import Adapter, Toolchain, age_notes, known_status, reported_file, require_version
 from mutagate.adapters.elements import Location
-from mutagate.errors import MutagateError
-from mutagate.gatefile import Gate
-from mutagate.model import Findings, Mutant, Status
-from mutagate.port import Port
-from mutagate.selection import Selection
+from mutagate.core.mutant import Findings, Mutant, Status
+from mutagate.project.gate_file import Gate
+from mutagate.project.port import Port
+from mutagate.project.selection import Selection
 from mutagate.source.file import Source
 from mutagate.source.positions import Positions
+from mutagate.system import files
+from mutagate.system.errors import MutagateError
 
 _INSTALL = "Run `cargo install --locked cargo-mutants --version 27.1.0`."
 _STATUSES: dict[str, Status] = {

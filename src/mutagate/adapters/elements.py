@@ -6,13 +6,13 @@ from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
 
-from mutagate import files
 from mutagate.adapters.base import known_status
-from mutagate.errors import MutagateError
-from mutagate.model import Findings, LeftOut, Mutant, Status
-from mutagate.port import Port
+from mutagate.core.mutant import Findings, LeftOut, Mutant, Status
+from mutagate.project.port import Port
 from mutagate.source import positions
 from mutagate.source.text import normalize, shared_length
+from mutagate.system import files
+from mutagate.system.errors import MutagateError
 
 STATUSES: dict[str, Status] = {
     "Killed": "killed",

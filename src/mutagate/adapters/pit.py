@@ -5,14 +5,14 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mutagate import files
 from mutagate.adapters.base import Adapter, Toolchain, age_notes, known_status, require_version
-from mutagate.errors import MutagateError
-from mutagate.gatefile import Gate
-from mutagate.model import Findings, Mutant, Status
-from mutagate.port import Port
-from mutagate.selection import Selection
+from mutagate.core.mutant import Findings, Mutant, Status
+from mutagate.project.gate_file import Gate
+from mutagate.project.port import Port
+from mutagate.project.selection import Selection
 from mutagate.source.file import Source
+from mutagate.system import files
+from mutagate.system.errors import MutagateError
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element

@@ -7,12 +7,12 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct, structs
 
-from mutagate import yamlfile
 from mutagate.allowlist import reader
-from mutagate.entry import Entry
-from mutagate.errors import MutagateError
-from mutagate.identity import Anchor
-from mutagate.yamlfile import Node
+from mutagate.core.entry import Entry
+from mutagate.core.identity import Anchor
+from mutagate.system import yaml_nodes as yamlfile
+from mutagate.system.errors import MutagateError
+from mutagate.system.yaml_nodes import Node
 
 
 class Block(Struct):

@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from mutagate import files, yamlfile
 from mutagate.allowlist.document import Document
 from mutagate.allowlist.reader import read_allowlist
-from mutagate.errors import MutagateError
-from mutagate.port import Port
+from mutagate.project.port import Port
+from mutagate.system import files
+from mutagate.system import yaml_nodes as yamlfile
+from mutagate.system.errors import MutagateError
 
 _CONFLICT = re.compile(
     r"^<{7}[^\n]*\n(?P<ours>.*?)(?:^\|{7}[^\n]*\n.*?)?^={7}\r?\n(?P<theirs>.*?)^>{7}[^\n]*(?:\n|\Z)",

@@ -7,12 +7,13 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mutagate import files, yamlfile
-from mutagate.entry import Entry
-from mutagate.errors import MutagateError
-from mutagate.gatefile import Keys
-from mutagate.port import Port
-from mutagate.yamlfile import Node
+from mutagate.core.entry import Entry
+from mutagate.project.gate_file import Keys
+from mutagate.project.port import Port
+from mutagate.system import files
+from mutagate.system import yaml_nodes as yamlfile
+from mutagate.system.errors import MutagateError
+from mutagate.system.yaml_nodes import Node
 
 VERSION = 1
 

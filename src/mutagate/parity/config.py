@@ -6,10 +6,11 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from msgspec import Meta
 
-from mutagate import files, yamlfile
-from mutagate.errors import MutagateError
-from mutagate.gatefile import Argv, BaseGate, Keys, Seconds
-from mutagate.parity.values import step_problem
+from mutagate.parity.json_checks import step_problem
+from mutagate.project.gate_file import Argv, BaseGate, Keys, Seconds
+from mutagate.system import files
+from mutagate.system import yaml_nodes as yamlfile
+from mutagate.system.errors import MutagateError
 
 
 class ParityPort(Keys, kw_only=True):

@@ -6,11 +6,11 @@ from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import Any
 
-from mutagate.dialogue import Dialogue
-from mutagate.errors import MutagateError
-from mutagate.gatefile import expand
 from mutagate.parity.config import ParityGate
-from mutagate.process import Runner
+from mutagate.project.gate_file import expand
+from mutagate.system.errors import MutagateError
+from mutagate.system.process.line_channel import Dialogue
+from mutagate.system.process.runner import Runner
 
 PROTOCOL = 1
 

@@ -4,12 +4,12 @@ import json
 from pathlib import PurePosixPath
 
 from mutagate.adapters.elements import STATUSES, line_breaks
-from mutagate.errors import MutagateError
-from mutagate.record import MutantRecord, RunRecord
-from mutagate.render.common import Sources, inert_json
+from mutagate.record.schema import MutantRecord, RunRecord
+from mutagate.render.labels import Sources, inert_json
 from mutagate.source.file import Source
 from mutagate.source.languages import language_of
 from mutagate.source.positions import Positions
+from mutagate.system.errors import MutagateError
 
 _THEIR_STATUS = {ours: theirs for theirs, ours in STATUSES.items()}
 

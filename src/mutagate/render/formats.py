@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from mutagate import store
-from mutagate.record import RunRecord
+from mutagate.record import store
+from mutagate.record.schema import RunRecord
 from mutagate.render import elements, github, gitlab, html, junit, markdown, sarif
-from mutagate.render.common import Sources, inert_json
+from mutagate.render.labels import Sources, inert_json
 
 FORMATS: dict[str, Callable[[RunRecord, Sources], str]] = {
     "json": lambda record, _: inert_json(store.encode(record).decode()),

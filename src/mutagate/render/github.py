@@ -1,8 +1,8 @@
 """GitHub Actions annotations."""
 
-from mutagate.record import RunRecord
-from mutagate.render import common
-from mutagate.render.common import Problem, Sources
+from mutagate.record.schema import RunRecord
+from mutagate.render import labels as common
+from mutagate.render.labels import Problem, Sources
 
 # GitHub shows 10 errors and 10 warnings of a step, and drops the rest without a word.
 _MOST_PER_LEVEL = 10

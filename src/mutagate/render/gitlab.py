@@ -2,9 +2,9 @@
 
 import json
 
-from mutagate.record import RunRecord
-from mutagate.render import common
-from mutagate.render.common import Sources
+from mutagate.record.schema import RunRecord
+from mutagate.render import labels as common
+from mutagate.render.labels import Sources
 
 
 def render(record: RunRecord, sources: Sources) -> str:

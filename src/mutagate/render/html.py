@@ -5,9 +5,9 @@ from importlib import resources
 
 import msgspec
 
-from mutagate.record import GateRecord, RunRecord
-from mutagate.render import common
-from mutagate.render.common import Sources
+from mutagate.record.schema import GateRecord, RunRecord
+from mutagate.render import labels as common
+from mutagate.render.labels import Sources
 
 
 def render(record: RunRecord, sources: Sources) -> str:

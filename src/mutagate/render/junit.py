@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from mutagate.record import GateRecord, RunRecord
-from mutagate.render import common
-from mutagate.render.common import Sources
+from mutagate.record.schema import GateRecord, RunRecord
+from mutagate.render import labels as common
+from mutagate.render.labels import Sources
 
 _TAGS = {"passed": None, "failed": "failure", "skipped": "skipped"}
 

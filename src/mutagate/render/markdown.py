@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from mutagate.record import GateRecord, RunRecord
-from mutagate.render import common
-from mutagate.render.common import Sources
-from mutagate.wording import count
+from mutagate.mutation.messages import count
+from mutagate.record.schema import GateRecord, RunRecord
+from mutagate.render import labels as common
+from mutagate.render.labels import Sources
 
 # GitHub drops a job summary of over 1 MiB without failing the step.
 MOST_BYTES = 1_000_000

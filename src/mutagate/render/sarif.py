@@ -3,9 +3,9 @@
 import json
 from urllib.parse import quote
 
-from mutagate.record import GateRecord, RunRecord
-from mutagate.render import common
-from mutagate.render.common import Problem, Sources
+from mutagate.record.schema import GateRecord, RunRecord
+from mutagate.render import labels as common
+from mutagate.render.labels import Problem, Sources
 
 _MOST_RUNS = 20
 _MOST_RESULTS = 5_000  # of a run; GitHub takes 25,000 and keeps these

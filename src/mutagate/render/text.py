@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from mutagate.record import GateRecord, MutantRecord, RunRecord
-from mutagate.render import common
+from mutagate.mutation.messages import count
+from mutagate.record.schema import GateRecord, MutantRecord, RunRecord
+from mutagate.render import labels as common
 from mutagate.source.text import shared_length
-from mutagate.wording import count
 
 STATUS_STYLES = {"passed": "green", "failed": "bold red", "error": "bold magenta", "skipped": "dim"}
 

@@ -9,10 +9,10 @@ from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
 
-from mutagate import files
-from mutagate.errors import MutagateError
 from mutagate.source.outline import Outline, Region, blank, outline
 from mutagate.source.text import decode, short_hash, squeeze
+from mutagate.system import files
+from mutagate.system.errors import MutagateError
 
 _WORD = re.compile(r"\w")
 

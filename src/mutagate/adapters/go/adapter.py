@@ -10,18 +10,18 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from mutagate import files
 from mutagate.adapters import elements
 from mutagate.adapters.base import Adapter, Toolchain, default_workers
-from mutagate.adapters.go.campaign import Analysis, Campaign, Planned
-from mutagate.adapters.go.suite import Suite
+from mutagate.adapters.go.binary import Suite
+from mutagate.adapters.go.package_run import Analysis, Campaign, Planned
 from mutagate.adapters.go.toolchain import Go, Package, fingerprint, go_settings, split_flags
-from mutagate.errors import MutagateError
-from mutagate.gatefile import Gate
-from mutagate.model import Findings, LeftOut, Mutant
-from mutagate.port import Port
-from mutagate.selection import Selection
+from mutagate.core.mutant import Findings, LeftOut, Mutant
+from mutagate.project.gate_file import Gate
+from mutagate.project.port import Port
+from mutagate.project.selection import Selection
 from mutagate.source.text import decode
+from mutagate.system import files
+from mutagate.system.errors import MutagateError
 
 Operator = Literal[
     "ConditionalBoundary",

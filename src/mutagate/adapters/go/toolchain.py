@@ -13,10 +13,10 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 from msgspec import Struct
 
-from mutagate import files
 from mutagate.adapters.base import Adapter, Job, require_version
-from mutagate.errors import Unsupported
-from mutagate.process import Outcome
+from mutagate.system import files
+from mutagate.system.errors import Unsupported
+from mutagate.system.process.runner import Outcome
 
 INSTALL = "Install Go 1.22 or later."
 

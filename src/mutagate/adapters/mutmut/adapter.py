@@ -11,16 +11,16 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from pathlib import Path
 
-from mutagate import files
 from mutagate.adapters.base import Adapter, Job, Toolchain, default_workers, require_version
 from mutagate.adapters.mutmut import config
 from mutagate.adapters.mutmut.environment import REQUIREMENT, Environment, MutmutGate
 from mutagate.adapters.mutmut.results import STATS, read_results
-from mutagate.errors import MutagateError, NotRun
-from mutagate.model import Findings
-from mutagate.port import Port
-from mutagate.process import Outcome
-from mutagate.selection import REST, Selection
+from mutagate.core.mutant import Findings
+from mutagate.project.port import Port
+from mutagate.project.selection import REST, Selection
+from mutagate.system import files
+from mutagate.system.errors import MutagateError, NotRun
+from mutagate.system.process.runner import Outcome
 
 _OURS = ".mutagate"
 _PLUGIN = "mutagate_pytest_plugin"

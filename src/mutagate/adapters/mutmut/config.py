@@ -7,9 +7,9 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from mutagate import files
-from mutagate.errors import MutagateError
-from mutagate.port import Port
+from mutagate.project.port import Port
+from mutagate.system import files
+from mutagate.system.errors import MutagateError
 
 _LIST_KEYS = ("source_paths", "paths_to_mutate", "only_mutate", "do_not_mutate", "also_copy", "tests_dir")
 _PYTEST_FILES = ("conftest.py", "pytest.ini", ".pytest.ini", "tox.ini")

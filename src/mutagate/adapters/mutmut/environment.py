@@ -5,10 +5,10 @@ import shutil
 import sys
 from pathlib import Path
 
-from mutagate import files
 from mutagate.adapters.base import Job
-from mutagate.errors import NotInstalledYet
-from mutagate.gatefile import Gate
+from mutagate.project.gate_file import Gate
+from mutagate.system import files
+from mutagate.system.errors import NotInstalledYet
 
 REQUIREMENT = "mutmut>=3.8,<3.9"
 

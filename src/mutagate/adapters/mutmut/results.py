@@ -6,14 +6,14 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from mutagate import files
 from mutagate.adapters.base import reported_file
-from mutagate.adapters.mutmut.change import change_between
-from mutagate.errors import MutagateError
-from mutagate.model import Findings, Mutant, Status
-from mutagate.port import Port
+from mutagate.adapters.mutmut.diff import change_between
+from mutagate.core.mutant import Findings, Mutant, Status
+from mutagate.project.port import Port
 from mutagate.source.file import Source
 from mutagate.source.text import decode
+from mutagate.system import files
+from mutagate.system.errors import MutagateError
 
 STATS = "mutmut-stats.json"
 

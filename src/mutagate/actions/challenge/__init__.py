@@ -1,0 +1,1 @@
+"""`challenge`: trying to refute entries, by running their mutants against more than the tests."""

@@ -1,0 +1,1 @@
+"""StrykerJS and Stryker.NET."""

@@ -1,0 +1,5 @@
+"""The command line: parsing arguments, printing, reading keys and choosing an exit code."""
+
+from mutagate.cli.entry_point import INTERRUPTED, main
+
+__all__ = ["INTERRUPTED", "main"]

@@ -1,0 +1,161 @@
+"""The command line's grammar. It imports nothing heavy, so that `--help` is quick."""
+
+import re
+from argparse import ArgumentParser, ArgumentTypeError
+from pathlib import Path
+
+from mutagate import __version__
+
+FORMATS = ("text", "json", "markdown", "github", "sarif", "gitlab", "junit", "elements", "html")
+KINDS = ("equivalent", "unreachable", "debt")
+
+
+def _positive(text: str) -> int:
+    if not re.fullmatch(r"[1-9]\d{0,8}", text):
+        raise ArgumentTypeError(f"`{text}` is no whole number from 1 up")
+    return int(text)
+
+
+def _seconds(text: str) -> float:
+    if not re.fullmatch(r"\d*\.?\d+", text) or not float(text):
+        raise ArgumentTypeError(f"`{text}` is no number of seconds above 0")
+    return float(text)
+
+
+def _shard(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"(\d{1,6})/(\d{1,6})", text)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise ArgumentTypeError(f"`{text}` is not K/N with K from 1 to N, such as 1/3")
+    return int(found[1]), int(found[2])
+
+
+def _date(text: str) -> str:
+    from mutagate.allowlist.reader import iso_date
+
+    try:
+        return iso_date(text)
+    except ValueError as error:
+        raise ArgumentTypeError(str(error)) from None
+
+
+_SHARED: dict[str, tuple[str, dict[str, object]]] = {
+    "gate": ("gate", {"metavar": "GATE"}),
+    "gates": ("gates", {"metavar": "GATE", "nargs": "*", "help": "default: every gate"}),
+    "format": ("--format", {"choices": FORMATS, "default": "text", "metavar": "F", "help": ", ".join(FORMATS)}),
+    "strict": (
+        "--strict",
+        {"action": "store_true", "help": "fail on stale entries, and on parity cells that could not run"},
+    ),
+    "output": (
+        "--output-dir",
+        {"type": Path, "metavar": "DIR", "help": "where run records are (default: build/mutagate)"},
+    ),
+    "from": ("--from", {"dest": "record", "metavar": "RECORD", "help": "use this report.json, not the latest result"}),
+    "by": ("--by", {"metavar": "NAME", "help": "who approves (default: git's user.name)"}),
+    "kind": ("--kind", {"choices": KINDS, "type": str.lower, "help": "default: from the mutant's status"}),
+    "expires": ("--expires", {"type": _date, "metavar": "DATE", "help": "the last day on which the entry holds"}),
+    "dry": ("--dry-run", {"action": "store_true", "help": "show what would change, and write nothing"}),
+}
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser("mutagate", description="One mutation-testing gate for every port.", allow_abbrev=False)
+    parser.add_argument("--version", action="version", version=f"mutagate {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+
+    def command(name: str, handler: str, summary: str, shared: str = "") -> ArgumentParser:
+        sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        sub.set_defaults(handler=handler)
+        for flag, options in (_SHARED[key] for key in shared.split()):
+            sub.add_argument(flag, **options)  # type: ignore[arg-type]
+        return sub
+
+    run = command("run", "run.run", "run the gates' tools and judge the results", "gates format strict output")
+    run.add_argument("--since", metavar="REF", help="test only what changed since the merge base with REF")
+    run.add_argument("--only", metavar="FILE", action="append", default=[], help="test only this file; may be repeated")
+    run.add_argument("--shard", metavar="K/N", type=_shard, help="test the Kth of N parts, for `merge`")
+    run.add_argument("--no-cache", action="store_true", help="run the tool even if nothing has changed")
+    run.add_argument(
+        "--repeat", metavar="N", type=_positive, default=1, help="run N times, and name the mutants that vary"
+    )
+    run.add_argument("--timeout", metavar="S", type=_seconds, help="seconds for each command, in place of the gate's")
+    run.add_argument("--jobs", metavar="N", type=_positive, help="the most workers that a tool may use")
+    run.add_argument(
+        "--ports",
+        metavar="A,B",
+        type=lambda text: re.split(r"\s*,\s*", text),
+        default=[],
+        help="parity: only these ports",
+    )
+    run.add_argument("--record", action="store_true", help="parity: rewrite the corpus's decisions from the reference")
+
+    check = command(
+        "check", "run.check", "judge a report that the gate's tool already wrote", "gate format strict output"
+    )
+    check.add_argument("--report", metavar="FILE", type=Path, required=True, help="the tool's report")
+
+    merge = command("merge", "run.merge", "judge the records of all shards as one run", "format strict output")
+    merge.add_argument("records", metavar="RECORD", nargs="+")
+
+    report = command("report", "run.report", "show a finished run again", "format from output")
+    report.add_argument("run", metavar="RUN", nargs="?", help="a run id or a report.json (default: the latest run)")
+
+    compare = command("compare", "compare.compare", "show what changed between two runs", "output")
+    compare.add_argument("old", metavar="RUN", help="the earlier run: an id or a report.json")
+    compare.add_argument("new", metavar="RUN", help="the later run")
+    compare.add_argument("--format", choices=("text", "json"), default="text", help="default: text")
+
+    review = command("review", "review.review", "decide on the survivors one at a time", "gates by from output")
+    review.add_argument("--recheck", action="store_true", help="walk the entries whose function has changed")
+    review.add_argument(
+        "--since", metavar="REF", help="instead, list the entries changed since the merge base with REF"
+    )
+    review.add_argument("--format", choices=("markdown",), help="of the list that --since gives")
+
+    approve = command(
+        "approve", "approve.approve", "write entries for survivors", "gate kind by expires from dry output"
+    )
+    approve.add_argument("ids", metavar="ID", nargs="*", help="a mutant's id, or a prefix that only it has")
+    approve.add_argument("--reason", metavar="TEXT", help="why no test can kill it")
+    approve.add_argument("--file", metavar="GLOB", help="select the unexcused survivors in these files")
+    approve.add_argument("--scope", metavar="NAME", help="select those in this function or type")
+    approve.add_argument("--mutator", metavar="NAME", help="select those of this mutator")
+    approve.add_argument("--like", metavar="ID", help="select those of the same pattern as this one")
+
+    baseline = command(
+        "baseline", "approve.baseline", "record all current survivors as debt", "gate by expires from output"
+    )
+    baseline.add_argument("--reason", metavar="TEXT", help="for every new entry")
+    baseline.add_argument("--grow", action="store_true", help="add to the debt that there is already")
+
+    prune = command(
+        "prune", "prune.prune", "remove stale entries, update the others, resolve conflicts", "gates from dry output"
+    )
+    prune.add_argument("--follow", action="store_true", help="also apply the moves in which the code is unchanged")
+
+    command("lint", "lint.lint", "check gate files and allowlists against the source, with no tool", "gates")
+
+    convert = command(
+        "import", "import_.import_allowlist", "convert a TOML or JSON allowlist", "gate kind by from dry output"
+    )
+    convert.add_argument("file", metavar="FILE", type=Path)
+    convert.add_argument(
+        "--table", metavar="NAME", default="equivalent", help="the TOML array of tables (default: equivalent)"
+    )
+    convert.add_argument("--base", metavar="DIR", help="where the items' paths start (default: the gate's path)")
+
+    challenge = command(
+        "challenge", "challenge.challenge", "try to refute the entries with the corpus or a command", "gate from output"
+    )
+    challenge.add_argument(
+        "--survivors", action="store_true", help="also find inputs that kill unexcused survivors and debt"
+    )
+
+    init = command("init", "init.init", "write gate files for the ports in this repository")
+    init.add_argument("--ci", choices=("github", "gitlab"), help="also write a workflow")
+
+    command("doctor", "doctor.doctor", "check each gate's toolchain and configuration", "gates")
+
+    schema = command("schema", "schema.schema", "print a JSON Schema for editors")
+    schema.add_argument("kind", choices=("gate", "allowlist", "scenario"))
+    return parser

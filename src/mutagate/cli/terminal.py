@@ -1,0 +1,133 @@
+"""The terminal. Results go to stdout and progress to stderr, and no other module writes to either."""
+
+import contextlib
+import os
+import shutil
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, TextIO
+
+from rich.text import Text
+
+from mutagate.core.mutant import Progress
+from mutagate.render.labels import inert
+from mutagate.render.text import Piece, line, quoted
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_PLAIN_PROGRESS_SECONDS = 10
+
+
+class Terminal:
+    def __init__(self) -> None:
+        for stream in (sys.stdout, sys.stderr):
+            if hasattr(stream, "reconfigure"):
+                stream.reconfigure(errors="replace")
+        self._out, self._err = _console(sys.stdout), _console(sys.stderr)
+
+    @property
+    def is_interactive(self) -> bool:
+        return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return shutil.get_terminal_size()
+
+    def show(self, lines: Iterable[Text]) -> None:
+        _print(lines, self._out, sys.stdout)
+
+    def say(self, *pieces: Piece) -> None:
+        self.show([line(*pieces)])
+
+    def write(self, document: str, *, aside: bool = False) -> None:
+        """A result in a format for programs, always as UTF-8."""
+        stream = sys.stderr if aside else sys.stdout
+        stream.flush()
+        stream.buffer.write(document.encode())
+        stream.buffer.flush()
+
+    def warn(self, message: str) -> None:
+        _print(quoted(message, ""), self._err, sys.stderr)
+
+    @contextlib.contextmanager
+    def progress(self, name: str) -> Iterator[Progress]:
+        if self._err is None or not sys.stderr.isatty() or self._err.is_dumb_terminal:
+            yield _PlainProgress(self, name)
+            return
+        from rich import progress
+
+        columns = (
+            progress.SpinnerColumn(),
+            progress.TextColumn("{task.description}", markup=False),
+            progress.BarColumn(),
+            progress.TextColumn("{task.fields[counts]}"),
+            progress.TimeElapsedColumn(),
+        )
+        with progress.Progress(*columns, console=self._err, transient=True, refresh_per_second=4) as live:
+            task = live.add_task(inert(name), total=None, counts="")
+
+            def update(activity: str, done: int | None = None, total: int | None = None) -> None:
+                counts = f"{done}/{total}" if total else ""
+                live.update(
+                    task, description=inert(f"{name}: {activity}"), completed=done or 0, total=total, counts=counts
+                )
+
+            yield update
+
+    def screen(self, lines: Iterable[Text]) -> None:
+        assert self._out, "only for an interactive terminal"
+        self._out.clear()
+        self._out.print(Text("\n").join(lines), soft_wrap=False)
+
+    def read_key(self) -> str:
+        """One key press; `q` at the end of input."""
+        import termios
+        import tty
+
+        descriptor = sys.stdin.fileno()
+        before = termios.tcgetattr(descriptor)
+        try:
+            tty.setcbreak(descriptor, termios.TCSANOW)
+            key = os.read(descriptor, 1)
+        finally:
+            termios.tcsetattr(descriptor, termios.TCSANOW, before)
+        return "q" if key in (b"", b"\x04") else key.decode(errors="replace")
+
+    def ask(self, prompt: str) -> str:
+        with contextlib.suppress(ImportError):
+            import readline  # noqa: F401 (importing it gives input() line editing)
+        try:
+            return input(prompt).strip()
+        except EOFError:
+            return ""
+
+
+class _PlainProgress:
+    def __init__(self, terminal: Terminal, name: str) -> None:
+        self._terminal = terminal
+        self._name = name
+        self._last = ("", 0.0)
+
+    def __call__(self, activity: str, done: int | None = None, total: int | None = None) -> None:
+        if activity != self._last[0] or time.monotonic() > self._last[1] + _PLAIN_PROGRESS_SECONDS:
+            self._last = (activity, time.monotonic())
+            self._terminal.warn(f"{self._name}: {activity}" + (f" {done}/{total}" if total else ""))
+
+
+def _console(stream: TextIO) -> "Console | None":
+    """None for a file or a pipe, where plain lines do, and are much quicker."""
+    if not (stream.isatty() or os.environ.get("FORCE_COLOR")):
+        return None
+    from rich.console import Console
+
+    return Console(file=stream, soft_wrap=True, color_system=None if os.environ.get("NO_COLOR") else "auto")
+
+
+def _print(lines: Iterable[Text], console: "Console | None", stream: TextIO) -> None:
+    if console:
+        console.print(Text("\n").join(lines))
+    else:
+        stream.write("".join(f"{text.plain.rstrip()}\n" for text in lines))
+        stream.flush()

@@ -1,0 +1,187 @@
+"""What makes a mutant the same mutant after the code around it has changed.
+
+All of it comes from the source text, the span, the mutator and the replacement, and none from the other mutants of a
+run. Allowlists store the results, so no rule or hash here may ever change; docs/identity.md explains them.
+"""
+
+import hashlib
+from bisect import bisect_left, bisect_right
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from mutagate.core.mutant import WORST_FIRST, Mutant
+from mutagate.source.file import Checkout, Source
+from mutagate.source.text import count_non_space, short_hash, squeeze
+
+Neighbours = tuple[str | None, str | None]
+
+
+class Anchor(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    at: int
+    above: str | None = None
+    below: str | None = None
+    body: str
+    span: str | None = None
+    twin: str | None = None
+    alike: bool = False
+    clone: bool = False
+
+
+class Edit(NamedTuple):
+    """What tells apart the mutants of one line. Texts are squeezed."""
+
+    mutator: str
+    original: str
+    replacement: str
+    at: int
+    span: str | None
+
+
+class Twins:
+    """The lines of one scope that have the same text, in order. Most lines are alone."""
+
+    def __init__(self, scope: "Scope") -> None:
+        self.scope = scope
+        self.lines: list[int] = []
+        self._by_neighbours: dict[Neighbours, list[int]] = {}
+        self._by_above: dict[str | None, list[int]] = {}
+
+    def rank(self, line: int) -> int:
+        return bisect_right(self.lines, line)
+
+    def between(self, neighbours: Neighbours) -> list[int]:
+        self._index()
+        return self._by_neighbours.get(neighbours, [])
+
+    def under(self, above: str | None) -> list[int]:
+        self._index()
+        return self._by_above.get(above, [])
+
+    def _index(self) -> None:
+        if not self._by_above:
+            for line in self.lines:
+                above, below = self.scope.neighbours(line)
+                self._by_neighbours.setdefault((above, below), []).append(line)
+                self._by_above.setdefault(above, []).append(line)
+
+
+class Scope:
+    """A scope's own lines of code."""
+
+    def __init__(self, source: Source, name: str) -> None:
+        self.source = source
+        self.name = name
+        self.lines = source.scope_lines[name]
+        self.texts = {line: squeeze(source.lines[line]) for line in self.lines}
+        self.twins: dict[str, Twins] = {}
+        for line, text in self.texts.items():
+            if text not in self.twins:
+                self.twins[text] = Twins(self)
+            self.twins[text].lines.append(line)
+
+    def line_for(self, offset: int) -> int:
+        """The line of code on which a span starts or, failing that, the nearest one above, or else the first."""
+        return self.lines[max(bisect_right(self.lines, self.source.line_of(offset)) - 1, 0)]
+
+    def neighbours(self, line: int) -> Neighbours:
+        code_lines = self.source.code_lines
+        return self._hash(code_lines, bisect_left(code_lines, line) - 1), self._hash(
+            code_lines, bisect_right(code_lines, line)
+        )
+
+    def _hash(self, code_lines: list[int], index: int) -> str | None:
+        if 0 <= index < len(code_lines) and code_lines[index] in self.texts:
+            return short_hash(self.texts[code_lines[index]])
+        return None
+
+
+class Scopes:
+    """Builds each scope once."""
+
+    def __init__(self) -> None:
+        self._built: dict[tuple[str, str], Scope] = {}
+
+    def get(self, source: Source, name: str) -> Scope:
+        if (source.file, name) not in self._built:
+            self._built[source.file, name] = Scope(source, name)
+        return self._built[source.file, name]
+
+
+class Place(NamedTuple):
+    """One line of one scope."""
+
+    scope: Scope
+    line: int
+
+
+class Identified(Struct, gc=False):
+    id: str
+    mutant: Mutant
+    place: Place
+    edit: Edit
+
+
+def identify(mutants: list[Mutant], checkout: Checkout, scopes: Scopes) -> list[Identified]:
+    """The mutants in source order, each id once, with the worst status that it was given."""
+    by_id: dict[str, Identified] = {}
+    for mutant in sorted(mutants, key=lambda mutant: WORST_FIRST.index(mutant.status)):
+        found = _identified(mutant, checkout[mutant.file], scopes)
+        by_id.setdefault(found.id, found)
+    return sorted(by_id.values(), key=lambda found: (found.mutant.file, found.mutant.start, found.edit[:4], found.id))
+
+
+def anchor_of(place: Place, at: int, span: str | None) -> Anchor:
+    scope, line = place
+    twins = scope.twins[scope.texts[line]]
+    above, below = scope.neighbours(line)
+    body = scope.source.body(scope.name)
+    return Anchor(
+        at=at,
+        above=above,
+        below=below,
+        body=body,
+        span=span,
+        twin=f"{twins.rank(line)} of {len(twins.lines)}" if len(twins.lines) > 1 else None,
+        alike=len(twins.between((above, below))) > 1,
+        clone=len(scope.source.scopes_by_body[body]) > 1,
+    )
+
+
+def original_of(source: Source, mutant: Mutant) -> str:
+    """The replaced text; its first line, if it has several."""
+    return source.text[mutant.start : mutant.end].partition("\n")[0]
+
+
+def distance(source: Source, line: int, offset: int) -> int:
+    """The non-space characters from the start of `line` to `offset`, less the comments on the lines between."""
+    start = source.line_starts[line]
+    if offset < start:
+        return -count_non_space(source.code[offset:start])
+    last = source.line_of(offset)
+    own = count_non_space(source.text[source.line_starts[last] : offset])
+    if last == line:
+        return own
+    between = source.code[source.line_starts[line + 1] : source.line_starts[last]]
+    return count_non_space(source.lines[line] + between) + own
+
+
+def span_hash(source: Source, start: int, end: int) -> str | None:
+    code = source.code[start:end]
+    return short_hash(squeeze(code)) if "\n" in code else None
+
+
+def _identified(mutant: Mutant, source: Source, scopes: Scopes) -> Identified:
+    scope = scopes.get(source, source.scope_at(mutant.start))
+    line = scope.line_for(mutant.start)
+    edit = Edit(
+        mutant.mutator,
+        squeeze(original_of(source, mutant)),
+        squeeze(mutant.replacement),
+        distance(source, line, mutant.start) if mutant.rank is None else mutant.rank,
+        span_hash(source, mutant.start, mutant.end),
+    )
+    text = scope.texts[line]
+    fields = (mutant.file, scope.name, text, scope.twins[text].rank(line), *edit)
+    digest = hashlib.sha256("\n".join(map(str, fields)).encode()).hexdigest()
+    return Identified(digest[:12], mutant, Place(scope, line), edit)

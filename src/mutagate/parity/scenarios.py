@@ -1,0 +1,122 @@
+"""Playing one scenario in one cell of the matrix."""
+
+import itertools
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mutagate.parity import json_checks as values
+from mutagate.parity.config import Case, Loaded, Scenario, cases_path
+from mutagate.parity.driver import Driver, DriverError
+from mutagate.record.schema import Difference
+from mutagate.system import files
+from mutagate.system.errors import MutagateError
+
+MOST_DIFFERENCES = 20
+
+
+class Attempt(NamedTuple):
+    """One run of one cell."""
+
+    differences: list[Difference]
+    reason: str = ""
+    should_passed: int = 0
+    should_total: int = 0
+
+
+class Transcript(NamedTuple):
+    observations: list[Any]
+    attempt: Attempt
+
+
+def replay_corpus(driver: Driver, scenario: Scenario, cases: list[Case]) -> Attempt:
+    wrong, found = 0, list[Difference]()
+    for case, decision in zip(cases, driver.decide([case.input for case in cases]), strict=True):
+        differing = list(
+            values.differences(case.decision, decision, f"the case on line {case.line}", scenario.volatile)
+        )
+        wrong += bool(differing)
+        found += differing[: MOST_DIFFERENCES - len(found)]
+    return Attempt(found, f"{wrong} of {len(cases)} decisions differ from the recorded ones" if wrong else "")
+
+
+def record_corpus(root: Path, loaded: Loaded, reference: Driver, cases: list[Case]) -> list[Case]:
+    """Rewrites the decisions from the reference, if it agrees with a second run of itself."""
+    decisions = reference.decide([case.input for case in cases])
+    recorded = [
+        case._replace(decision=decision, recorded=True) for case, decision in zip(cases, decisions, strict=True)
+    ]
+    _check_steady(reference.name, replay_corpus(reference, loaded.scenario, recorded).differences)
+    path = cases_path(root, loaded)
+    lines = files.read_bytes(path, files.MAX_REPORT_BYTES).splitlines()
+    for case in recorded:
+        lines[case.line - 1] = json.dumps(
+            json.loads(lines[case.line - 1]) | {"decision": case.decision}, separators=(",", ":")
+        ).encode()
+    files.write_atomically(path, b"\n".join(lines) + b"\n")
+    return recorded
+
+
+def play_live(client: Driver, server: Driver, scenario: Scenario) -> Transcript:
+    observations: list[Any] = []
+    named: dict[str, Any] = {}
+    broken: list[Difference] = []
+    should_failed = should_total = 0
+    with server.started() as serving, client.started() as calling:
+        address = serving.ask({"op": "serve", "config": scenario.server})
+        port = address.get("port") if isinstance(address, dict) else None
+        if type(port) is not int:
+            raise DriverError(f'the {server.name} driver must answer `serve` with {{"port": N}}.')
+        for label, step in zip(_labels(scenario), scenario.steps, strict=True):
+            try:
+                request, must, should = values.resolved([step.request, step.must, step.should], named)
+            except KeyError as missing:
+                broken.append(Difference(missing.args[0], "a value", "absent", label))
+                break
+            observations.append(calling.ask({"op": "call", "port": port, "request": request}))
+            named[step.name or ""] = observations[-1]
+            broken += values.unmet(must, observations[-1], f"`must` of {label}")
+            should_failed += len(list(values.unmet(should, observations[-1], label)))
+            should_total += len(should)
+    return Transcript(
+        observations,
+        Attempt(broken, "an expectation fails" if broken else "", should_total - should_failed, should_total),
+    )
+
+
+def against_reference(transcript: Transcript, reference: Transcript, scenario: Scenario) -> Attempt:
+    attempt = transcript.attempt
+    found = list(itertools.islice(_departures(transcript, reference, scenario), MOST_DIFFERENCES))
+    return attempt._replace(
+        differences=[*attempt.differences, *found],
+        reason=attempt.reason or ("it differs from the reference" if found else ""),
+    )
+
+
+def steady_transcript(reference: str, play: Callable[[], Transcript], scenario: Scenario) -> Transcript:
+    """What the reference does twice alike. Where a scenario may fail some of its runs, so may its reference."""
+    runs = sorted((play() for _ in range(scenario.runs + 1)), key=lambda run: bool(run.attempt.reason))
+    _check_steady(reference, list(_departures(runs[1], runs[0], scenario)))
+    return runs[0]
+
+
+def _departures(transcript: Transcript, reference: Transcript, scenario: Scenario) -> Iterator[Difference]:
+    steps = zip(_labels(scenario), scenario.steps, reference.observations, transcript.observations, strict=False)
+    for label, step, expected, actual in steps:
+        yield from values.differences(
+            expected, actual, f"the reference at {label}", [*scenario.volatile, *step.volatile]
+        )
+
+
+def _check_steady(reference: str, varying: list[Difference]) -> None:
+    if varying:
+        fields = ", ".join(dict.fromkeys(f"`{difference.path}`" for difference in varying))
+        raise MutagateError(
+            f"the reference, {reference}, disagrees with a second run of itself in {fields}. "
+            "List them under `volatile`."
+        )
+
+
+def _labels(scenario: Scenario) -> list[str]:
+    return [f"step `{step.name}`" if step.name else f"step {number}" for number, step in enumerate(scenario.steps, 1)]

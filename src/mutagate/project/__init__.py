@@ -1,0 +1,1 @@
+"""The user's repository: its gate files, ports and folders."""

@@ -1,0 +1,1 @@
+"""The run record, report.json: its format, its storage, and what is derived from it."""

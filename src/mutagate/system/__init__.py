@@ -1,0 +1,1 @@
+"""Talking to the operating system, git and file formats. Nothing here knows of mutants."""

@@ -1,0 +1,1 @@
+"""Starting, reading and stopping processes. No other package does."""
