@@ -12,7 +12,7 @@ import msgspec
 import pytest
 import yaml
 
-from mutagate.actions.load import SHAPES
+from mutagate.actions.load import GATE_TYPES
 from mutagate.adapters.go.adapter import Operator
 from mutagate.cli import arguments
 from mutagate.core.mutant import Kind
@@ -86,7 +86,7 @@ def test_one_module_owns_each_way_out(library, owner):
 
 def test_every_gate_key_and_go_operator_is_documented():
     text = "".join(map(doc, ("gate-files.md", "tools.md", "go.md", "parity.md")))
-    names = {field.name for shape in (*SHAPES.values(), Limits, Policy) for field in msgspec.structs.fields(shape)}
+    names = {field.name for shape in (*GATE_TYPES.values(), Limits, Policy) for field in msgspec.structs.fields(shape)}
     assert [name for name in (*names, *typing.get_args(Operator)) if f"`{name}`" not in text] == []
 
 

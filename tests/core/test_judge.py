@@ -1,10 +1,10 @@
 import pytest
 from msgspec.structs import replace
 
-from mutagate.core.judge import Doubt, Fault, doubt, judge
+from mutagate.core.judge import RunProblem, RunProblemKind, check_run, judge
 from mutagate.core.matching import Match, Miss
 from mutagate.core.mutant import Mutant
-from mutagate.project.gate_file import Gate, Limits
+from mutagate.project.gate_file import Limits, MutationGate
 from tests.core.helpers import World, function, mutant
 
 TODAY = "2026-06-15"
@@ -12,13 +12,13 @@ TEXT = function("x > 1;")
 
 
 def ruled(status, *kinds, text=TEXT, entry=None, **keys):
-    """The verdict on one mutant, and the rulings on its entries."""
+    """The verdict on one mutant, and the entry_results on its entries."""
     entries = [replace(World(TEXT, [mutant(TEXT, ">")]).entry(kind=kind), **entry or {}) for kind in kinds]
     world = World(text, [mutant(text, ">", status=status)])
     matches = [world.matcher.match(entry) for entry in entries]
-    verdicts, rulings = judge(world.found, matches, Gate(tool="go", path=".", **keys), TODAY)
-    assert [ruling.match for ruling in rulings] == matches
-    return verdicts[world.found[0].id], rulings
+    verdicts, entry_results = judge(world.found, matches, MutationGate(tool="go", path=".", **keys), TODAY)
+    assert [result.match for result in entry_results] == matches
+    return verdicts[world.found[0].id], entry_results
 
 
 @pytest.mark.parametrize(
@@ -54,8 +54,8 @@ def test_verdicts_with_no_entry(status, keys, verdict):
     ],
 )
 def test_verdicts_with_an_entry(status, kind, verdict, state):
-    actual, [ruling] = ruled(status, kind)
-    assert (actual, ruling.state, ruling.recheck) == (verdict, state, False)
+    actual, [result] = ruled(status, kind)
+    assert (actual, result.state, result.recheck) == (verdict, state, False)
 
 
 def test_a_timeout_that_fails_the_gate_can_be_excused():
@@ -71,8 +71,8 @@ def test_a_review_counts_for_more_than_debt(kinds):
     ("expires", "verdict", "state"), [(TODAY, "debt", "used"), ("2026-06-14", "unexcused", "expired")]
 )
 def test_an_entry_holds_through_its_last_day(expires, verdict, state):
-    actual, [ruling] = ruled("survived", "debt", entry={"expires": expires})
-    assert (actual, ruling.state) == (verdict, state)
+    actual, [result] = ruled("survived", "debt", entry={"expires": expires})
+    assert (actual, result.state) == (verdict, state)
 
 
 @pytest.mark.parametrize(
@@ -80,8 +80,8 @@ def test_an_entry_holds_through_its_last_day(expires, verdict, state):
     [("equivalent", {}, True), ("debt", {}, False), ("equivalent", {"anchor": None}, False)],
 )
 def test_a_changed_function_calls_for_another_look_at_a_review(kind, entry, recheck):
-    _, [ruling] = ruled("survived", kind, text=function("x > 1;", "more();"), entry=entry)
-    assert (ruling.state, ruling.recheck) == ("used", recheck)
+    _, [result] = ruled("survived", kind, text=function("x > 1;", "more();"), entry=entry)
+    assert (result.state, result.recheck) == ("used", recheck)
 
 
 def test_an_entry_that_excuses_nothing_needs_no_recheck():
@@ -90,8 +90,10 @@ def test_an_entry_that_excuses_nothing_needs_no_recheck():
 
 def test_the_state_of_an_entry_with_no_mutant():
     entry = World(TEXT, [mutant(TEXT, ">")]).entry()
-    rulings = judge([], [Match(entry, miss) for miss in Miss], Gate(tool="go", path="."), TODAY).rulings
-    assert [ruling.state for ruling in rulings] == [*["stale"] * 4, *["ambiguous"] * 2, "unchecked"]
+    entry_results = judge(
+        [], [Match(entry, miss) for miss in Miss], MutationGate(tool="go", path="."), TODAY
+    ).entry_results
+    assert [result.state for result in entry_results] == [*["stale"] * 4, *["ambiguous"] * 2, "unchecked"]
 
 
 def run(file="a", **counts):
@@ -101,34 +103,34 @@ def run(file="a", **counts):
 @pytest.mark.parametrize(
     ("mutants", "expected"),
     [
-        (run(killed=5, pending=1), Doubt(Fault.PENDING, 1, 6)),
-        (run(ignored=2, invalid=1, no_coverage=1), Doubt(Fault.NONE_TESTED, 0, 4)),
-        (run(survived=20), Doubt(Fault.NONE_KILLED, 20, 20)),
+        (run(killed=5, pending=1), RunProblem(RunProblemKind.PENDING, 1, 6)),
+        (run(ignored=2, invalid=1, no_coverage=1), RunProblem(RunProblemKind.NONE_TESTED, 0, 4)),
+        (run(survived=20), RunProblem(RunProblemKind.NONE_KILLED, 20, 20)),
         (run(survived=19, no_coverage=50), None),
         (run(survived=50, killed=1), None),
-        (run(timeout=1), Doubt(Fault.ALL_LOST, 1, 1)),
-        (run(timeout=1, crashed=1, invalid=3), Doubt(Fault.ALL_LOST, 2, 2)),
+        (run(timeout=1), RunProblem(RunProblemKind.ALL_LOST, 1, 1)),
+        (run(timeout=1, crashed=1, invalid=3), RunProblem(RunProblemKind.ALL_LOST, 2, 2)),
         (run(timeout=5, killed=1), None),
-        (run(timeout=3, crashed=3, killed=10, survived=7), Doubt(Fault.MANY_LOST, 6, 23)),
+        (run(timeout=3, crashed=3, killed=10, survived=7), RunProblem(RunProblemKind.MANY_LOST, 6, 23)),
         (run(timeout=6, killed=18), None),
         (
             run(crashed=6, killed=50, survived=2, timeout=1, invalid=9) + run("b", killed=99),
-            Doubt(Fault.FILE_CRASHES, 6, 59, "a"),
+            RunProblem(RunProblemKind.FILE_CRASHES, 6, 59, "a"),
         ),
         (run(crashed=6, killed=52, survived=1, timeout=1), None),
         (run(crashed=5) + run("b", crashed=5) + run("c", killed=99), None),
     ],
 )
 def test_runs_that_cannot_be_believed(mutants, expected):
-    assert doubt(mutants, Limits(), full=True) == expected
+    assert check_run(mutants, Limits(), full=True) == expected
 
 
 def test_a_partial_run_may_test_nothing():
-    assert doubt(run(no_coverage=1), Limits(), full=False) is None
+    assert check_run(run(no_coverage=1), Limits(), full=False) is None
 
 
 def test_the_limits_can_be_moved():
-    assert doubt(run(survived=20), Limits(no_kill=21), full=True) is None
-    assert doubt(run(timeout=2), Limits(all_lost=3), full=True) is None
-    assert doubt(run(timeout=6, killed=6), Limits(lost_share=0.5), full=True) is None
-    assert doubt(run(crashed=1, killed=1), Limits(file_crashes=0), full=True).fault is Fault.FILE_CRASHES
+    assert check_run(run(survived=20), Limits(no_kill=21), full=True) is None
+    assert check_run(run(timeout=2), Limits(all_lost=3), full=True) is None
+    assert check_run(run(timeout=6, killed=6), Limits(lost_share=0.5), full=True) is None
+    assert check_run(run(crashed=1, killed=1), Limits(file_crashes=0), full=True).fault is RunProblemKind.FILE_CRASHES

@@ -11,16 +11,16 @@ from mutagate.allowlist.document import Document
 from mutagate.allowlist.editing import Edited, editing
 from mutagate.allowlist.reader import read_allowlist
 from mutagate.core import policy
-from mutagate.core.assessment import Assessment, Census, today
+from mutagate.core.assessment import Assessment, MutantIndex, today
 from mutagate.core.entry import Entry, entry_for
-from mutagate.core.identity import Identified
+from mutagate.core.identity import IdentifiedMutant
 from mutagate.core.judge import EXCUSED_BY, judged_status
 from mutagate.core.mutant import Kind
 from mutagate.mutation.source_state import code_digest
 from mutagate.project.port import Port
 from mutagate.record.convert import Restored, restore
 from mutagate.record.schema import GateRecord
-from mutagate.record.store import Store, read_record
+from mutagate.record.store import RunStore, read_record
 from mutagate.source.file import Checkout
 from mutagate.system import files
 from mutagate.system.errors import MutagateError
@@ -33,16 +33,18 @@ class Approval(NamedTuple):
     expires: str | None = None
 
 
-class Desk:
+class Approver:
     def __init__(self, port: Port, record_path: str | None = None) -> None:
         """With no `record_path`, the gate's latest result is used, if there is one."""
         self.port = port
-        store = Store(port.workspace)
+        store = RunStore(port.workspace)
         self.result = self._named(store.path_of(record_path)) if record_path else store.latest_result(port.name)
         restored = restore(port, self.result) if self.result else Restored([], [])
         self.changed = restored.changed
-        self.census = Census(port, restored.mutants, is_full=self.result is not None and self.result.partial is None)
-        self.by_id = {found.id: found for found in self.census.mutants}
+        self.index = MutantIndex(
+            port, restored.mutants, is_full=self.result is not None and self.result.partial is None
+        )
+        self.by_id = {found.id: found for found in self.index.mutants}
 
     @property
     def record(self) -> GateRecord:
@@ -57,13 +59,13 @@ class Desk:
         return self.result is not None and not self.changed and self.result.code_digest == code_digest(self.port)
 
     def assess(self, document: Document | None = None) -> Assessment:
-        return Assessment(self.census, document.entries if document else read_allowlist(self.port).entries)
+        return Assessment(self.index, document.entries if document else read_allowlist(self.port).entries)
 
     def require_unchanged(self, concerned: Callable[[str], bool] = lambda _: True) -> None:
         if changed := next(filter(concerned, self.changed), None):
             raise self._outdated(changed)
 
-    def find(self, prefix: str) -> Identified:
+    def find(self, prefix: str) -> IdentifiedMutant:
         name, wanted = self.port.name, prefix.strip().lower()
         fitting = [mutant for mutant in self.record.mutants if mutant.id.startswith(wanted)]
         if not fitting or not wanted:
@@ -78,10 +80,10 @@ class Desk:
             raise self._outdated(fitting[0].file)
         return self.by_id[fitting[0].id]
 
-    def can_survive(self, found: Identified) -> bool:
+    def can_survive(self, found: IdentifiedMutant) -> bool:
         return judged_status(found.mutant.status, self.port.gate) in EXCUSED_BY
 
-    def entry(self, found: Identified, approval: Approval) -> Entry:
+    def entry(self, found: IdentifiedMutant, approval: Approval) -> Entry:
         """The entry that would excuse the mutant; an error if it would not, or if the gate's policy forbids it."""
         status = judged_status(found.mutant.status, self.port.gate)
         if status not in EXCUSED_BY:
@@ -107,7 +109,7 @@ class Desk:
             raise MutagateError(f"{problem}.")
         return entry
 
-    def approve(self, decisions: list[tuple[Identified, Approval]], superseded: Entry | None = None) -> Edited:
+    def approve(self, decisions: list[tuple[IdentifiedMutant, Approval]], superseded: Entry | None = None) -> Edited:
         """Writes all the entries or none. Each replaces any that its mutant had, and `superseded` goes too."""
         entries = [(found, self.entry(found, approval)) for found, approval in decisions]
         now = Checkout(self.port.root)

@@ -4,7 +4,7 @@ from typing import Any
 
 from mutagate.adapters.base import Adapter
 from mutagate.adapters.cargo_mutants import CargoMutants
-from mutagate.adapters.generic import AnyReport
+from mutagate.adapters.generic import GenericReport
 from mutagate.adapters.go import GoEngine
 from mutagate.adapters.go.gremlins import Gremlins
 from mutagate.adapters.mutmut import Mutmut
@@ -20,5 +20,5 @@ ADAPTERS: dict[str, type[Adapter[Any]]] = {
     "gremlins": Gremlins,
     "cargo-mutants": CargoMutants,
     "pit": Pit,
-    "report": AnyReport,
+    "report": GenericReport,
 }

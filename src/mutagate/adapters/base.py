@@ -7,15 +7,15 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar, Generic, NamedTuple, TypeVar, cast
 
-from mutagate.core.mutant import Findings, Progress, Status
-from mutagate.project.gate_file import Gate
+from mutagate.core.mutant import Progress, Status, ToolResult
+from mutagate.project.gate_file import MutationGate
 from mutagate.project.port import Port, matcher
 from mutagate.project.selection import Selection
 from mutagate.system import files
 from mutagate.system.errors import MutagateError, NotRun, Unsupported
 from mutagate.system.process.runner import Outcome, Runner
 
-G = TypeVar("G", bound=Gate)
+G = TypeVar("G", bound=MutationGate)
 K = TypeVar("K")
 
 
@@ -33,7 +33,7 @@ class Toolchain(NamedTuple):
 
 
 class Adapter(ABC, Generic[G]):
-    gate_type: ClassVar[type[Gate]] = Gate
+    gate_type: ClassVar[type[MutationGate]] = MutationGate
     language: ClassVar[str] = ""
     """What `init` names the gate."""
     suffixes: ClassVar[tuple[str, ...]]
@@ -67,12 +67,12 @@ class Adapter(ABC, Generic[G]):
         return self.source_files(self.port)
 
     @abstractmethod
-    def run(self, selection: Selection | None) -> Findings:
+    def run(self, selection: Selection | None) -> ToolResult:
         """Tests at least the selection, which holds only `mutable` files; None for all of those."""
 
     @classmethod
     @abstractmethod
-    def parse(cls, port: Port, report: Path) -> Findings:
+    def parse(cls, port: Port, report: Path) -> ToolResult:
         """All mutants in a report that the tool wrote."""
 
     @classmethod
@@ -133,7 +133,7 @@ class Adapter(ABC, Generic[G]):
             if (flag := re.split("[=:]", word)[0]) in flags:
                 raise Unsupported(f"`{flag}` {why}. Remove it from the gate file.")
 
-    def fresh_report(self, report: Path, outcome: Outcome, good_exits: Collection[int] = (0,)) -> Findings:
+    def fresh_report(self, report: Path, outcome: Outcome, good_exits: Collection[int] = (0,)) -> ToolResult:
         """Parses the report of a run that has just ended, and that was told to write to a path not used before."""
         if outcome.exit_code not in good_exits:
             raise self.runner.failure(

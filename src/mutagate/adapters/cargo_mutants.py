@@ -7,8 +7,8 @@ from msgspec import Struct, field
 
 from mutagate.adapters.base import Adapter, Toolchain, age_notes, known_status, reported_file, require_version
 from mutagate.adapters.elements import Location
-from mutagate.core.mutant import Findings, Mutant, Status
-from mutagate.project.gate_file import Gate
+from mutagate.core.mutant import Mutant, Status, ToolResult
+from mutagate.project.gate_file import MutationGate
 from mutagate.project.port import Port
 from mutagate.project.selection import Selection
 from mutagate.source.file import Source
@@ -56,7 +56,7 @@ class _Outcomes(Struct):
     cargo_mutants_version: str | None = None
 
 
-class CargoMutants(Adapter[Gate]):
+class CargoMutants(Adapter[MutationGate]):
     language = "rust"
     suffixes = (".rs",)
     tests = ("**/tests", "**/@(tests|*_test|*_tests).rs")
@@ -80,7 +80,7 @@ class CargoMutants(Adapter[Gate]):
             version, [said, compiler, list(map(files.file_digest, locks)), self.runner.env.get("RUSTFLAGS")]
         )
 
-    def run(self, selection: Selection | None) -> Findings:
+    def run(self, selection: Selection | None) -> ToolResult:
         argv = [*self._command, "--output", str(self.job.scratch), "--colors", "never"]
         argv += ["--config", str(self.config_path)] if self.config_path else []
         argv += ["--jobs", str(self.job.workers)] if self.job.workers else []
@@ -92,11 +92,11 @@ class CargoMutants(Adapter[Gate]):
         outcome = self.runner.run([*argv, *self.args], self.port.workdir, env={"TMPDIR": str(self.job.scratch)})
         planned = self.job.scratch / "mutants.out/mutants.json"
         if outcome.exit_code == 0 and planned.is_file() and planned.read_text().strip() == "[]":
-            return Findings()
+            return ToolResult()
         return self.fresh_report(planned.with_name("outcomes.json"), outcome, good_exits=(0, 2, 3))
 
     @classmethod
-    def parse(cls, port: Port, report: Path) -> Findings:
+    def parse(cls, port: Port, report: Path) -> ToolResult:
         report = report / "outcomes.json" if report.is_dir() else report
         data = files.read_json(report, _Outcomes, "cargo-mutants report")
         if any(outcome.scenario == "Baseline" and outcome.summary != "Success" for outcome in data.outcomes):
@@ -108,7 +108,7 @@ class CargoMutants(Adapter[Gate]):
         )
         if data.end_time is None or len(tried) < planned:
             raise MutagateError(f"{report}: the run stopped after {len(tried)} mutants. Run cargo-mutants again.")
-        findings = Findings(tool_version=data.cargo_mutants_version)
+        findings = ToolResult(tool_version=data.cargo_mutants_version)
         for mutant, summary in tried:
             source = port.checkout[reported_file(port, _workspace_root(port, mutant.file) / mutant.file, report)]
             status = known_status(_STATUSES, summary, report)

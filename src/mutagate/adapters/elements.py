@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from msgspec import Struct
 
 from mutagate.adapters.base import known_status
-from mutagate.core.mutant import Findings, LeftOut, Mutant, Status
+from mutagate.core.mutant import LeftOut, Mutant, Status, ToolResult
 from mutagate.project.port import Port
 from mutagate.source import positions
 from mutagate.source.text import normalize, shared_length
@@ -85,7 +85,7 @@ class Report(Struct, rename="camel"):
     config: Config | None = None
 
 
-def read_report(port: Port, path: Path) -> Findings:
+def read_report(port: Port, path: Path) -> ToolResult:
     report = files.read_json(path, Report, "mutation report")
     if str(report.schema_version).partition(".")[0] not in ("1", "2"):
         raise MutagateError(f"{path}: schemaVersion {report.schema_version} is unknown. Upgrade mutagate.")
@@ -97,7 +97,7 @@ def read_report(port: Port, path: Path) -> Findings:
         test_names |= {str(test.id): files.well_formed(test.name) for test in test_file.tests}
         if test_file.source:
             locator.find(key, test_file.source)
-    findings = Findings(tool_version=report.framework.version if report.framework else None)
+    findings = ToolResult(tool_version=report.framework.version if report.framework else None)
     for key, reported in report.files.items():
         if reported.mutants:
             file = locator.find(key, reported.source)
@@ -115,7 +115,7 @@ def line_breaks(file: str) -> str:
     return positions.CSHARP_BREAKS if file.endswith(".cs") else positions.LF
 
 
-def _add_file(findings: Findings, file: str, reported: ReportedFile, test_names: dict[str, str], path: Path) -> None:
+def _add_file(findings: ToolResult, file: str, reported: ReportedFile, test_names: dict[str, str], path: Path) -> None:
     text = normalize(files.well_formed(reported.source))
     where = positions.Positions(text, "utf-16-le", line_breaks(file), counts_bom=reported.source.startswith("\ufeff"))
     in_scope = _in_scope(reported.mutants, text, path)

@@ -5,19 +5,19 @@ from pathlib import Path
 
 from mutagate.adapters import elements
 from mutagate.adapters.base import Adapter, Toolchain
-from mutagate.core.mutant import Findings
-from mutagate.project.gate_file import Gate
+from mutagate.core.mutant import ToolResult
+from mutagate.project.gate_file import MutationGate
 from mutagate.project.port import Port
 from mutagate.project.selection import Selection
 from mutagate.system.errors import MutagateError
 
 
-class ReportGate(Gate, kw_only=True):
+class ReportGate(MutationGate, kw_only=True):
     report: str | None = None
     exit_codes: tuple[int, ...] = (0,)
 
 
-class AnyReport(Adapter[ReportGate]):
+class GenericReport(Adapter[ReportGate]):
     gate_type = ReportGate
     suffixes = ()
     suppression = r"Stryker\s+disable|@infection-ignore|stryker4s\.mutation"
@@ -30,7 +30,7 @@ class AnyReport(Adapter[ReportGate]):
     def mutable(self) -> Collection[str]:
         return self.port.files.keys()
 
-    def run(self, selection: Selection | None) -> Findings:
+    def run(self, selection: Selection | None) -> ToolResult:
         report = self.port.workdir / self.port.argv([self.gate.report or ""])[0]
         if not self.gate.command:
             return self.parse(self.port, report)
@@ -49,7 +49,7 @@ class AnyReport(Adapter[ReportGate]):
         return self.fresh_report(report, outcome, self.gate.exit_codes)
 
     @classmethod
-    def parse(cls, port: Port, report: Path) -> Findings:
+    def parse(cls, port: Port, report: Path) -> ToolResult:
         return elements.read_report(port, report)
 
     @classmethod

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mutagate.adapters.base import Adapter, Toolchain, age_notes, known_status, require_version
-from mutagate.core.mutant import Findings, Mutant, Status
-from mutagate.project.gate_file import Gate
+from mutagate.core.mutant import Mutant, Status, ToolResult
+from mutagate.project.gate_file import MutationGate
 from mutagate.project.port import Port
 from mutagate.project.selection import Selection
 from mutagate.source.file import Source
@@ -32,7 +32,7 @@ _STATUSES: dict[str, Status] = {
 _UNSAFE_SETTING = re.compile(r"<(skipFailingTests|withHistory)>\s*true|<(historyInputFile)>")
 
 
-class Pit(Adapter[Gate]):
+class Pit(Adapter[MutationGate]):
     language = "java"
     suffixes = (".java", ".kt")
     tests = ("**/src/test",)
@@ -49,7 +49,7 @@ class Pit(Adapter[Gate]):
         # Maven settles on the versions of PIT and of snapshots only as it runs, so no result is reused.
         return Toolchain(None, None)
 
-    def run(self, selection: Selection | None) -> Findings:
+    def run(self, selection: Selection | None) -> ToolResult:
         """Always tests all: -DtargetClasses would replace the pom's own list, or be overruled by it."""
         before = self._reports()
         argv = [*self.command("mvn"), "--batch-mode", "test-compile", "org.pitest:pitest-maven:mutationCoverage"]
@@ -61,14 +61,16 @@ class Pit(Adapter[Gate]):
         self.job.progress("running PIT")
         outcome = self.runner.run([*argv, *self.args], self.port.workdir)
         version = re.search(r"pitest(?:-maven(?:-plugin)?)?:(\d\S*?):mutationCoverage", outcome.output)
-        findings = Findings(tool_version=version and require_version("PIT", version[1], (1, 15), (2,), "Use PIT 1.25."))
+        findings = ToolResult(
+            tool_version=version and require_version("PIT", version[1], (1, 15), (2,), "Use PIT 1.25.")
+        )
         fresh = [path for path, stamp in self._reports().items() if before.get(path) != stamp]
         for report in fresh or [self.job.scratch / "none"]:
             findings.mutants += self.fresh_report(report, outcome).mutants
         return findings
 
     @classmethod
-    def parse(cls, port: Port, report: Path) -> Findings:
+    def parse(cls, port: Port, report: Path) -> ToolResult:
         sources = cls.source_files(port)
         located: dict[tuple[str, str], Source] = {}
         indexed = []
@@ -82,7 +84,7 @@ class Pit(Adapter[Gate]):
         for _, mutant in sorted(indexed, key=lambda item: item[0]):
             ranks[mutant.file, mutant.start, mutant.mutator, mutant.replacement] += 1
             mutant.rank = ranks[mutant.file, mutant.start, mutant.mutator, mutant.replacement]
-        return Findings(
+        return ToolResult(
             [mutant for _, mutant in indexed], notes=age_notes(port, report, (s.file for s in located.values()))
         )
 

@@ -10,7 +10,7 @@ from msgspec import Struct, structs
 from mutagate.allowlist import reader
 from mutagate.core.entry import Entry
 from mutagate.core.identity import Anchor
-from mutagate.system import yaml_nodes as yamlfile
+from mutagate.system import yaml_nodes
 from mutagate.system.errors import MutagateError
 from mutagate.system.yaml_nodes import Node
 
@@ -30,7 +30,7 @@ class Document:
         self._bom = "\ufeff" if text.startswith("\ufeff") else ""
         self._newline = next(iter(re.findall(r"\r\n|\r|\n", text[:4096])), "\n")
         text = text.removeprefix("\ufeff")
-        lines = yamlfile.split_lines(text if text.endswith(("\n", "\r")) or not text else text + self._newline)
+        lines = yaml_nodes.split_lines(text if text.endswith(("\n", "\r")) or not text else text + self._newline)
         self._dash = "  - "
         assert isinstance(root.value, dict)
         listing = root.value.get("entries")
@@ -144,14 +144,14 @@ class Document:
 
     def _edited(self, text: str, old: Entry, new: Entry) -> str:
         """Rewrites only the values that differ, so that the comments beside the others stay."""
-        [node] = reader.entry_nodes(yamlfile.parse(f"entries:\n{text}", self._path))
+        [node] = reader.entry_nodes(yaml_nodes.parse(f"entries:\n{text}", self._path))
         assert isinstance(node.value, dict)
         changes = {key: value for key, value in structs.asdict(new).items() if value != getattr(old, key)}
         spots = [node.value[key] for key in changes if key in node.value]
         on_one_line = all(spot.start[0] == spot.end[0] and spot.start != spot.end for spot in spots)
         if not (node.bare and on_one_line) or None in changes.values():
             return self._comments(text) + self._written(new)
-        lines = ["", *yamlfile.split_lines(text)]
+        lines = ["", *yaml_nodes.split_lines(text)]
         for key, value in changes.items():
             if spot := node.value.get(key):
                 line = lines[spot.start[0]]
@@ -163,10 +163,10 @@ class Document:
     def _comments(self, text: str, indent: str | None = None) -> str:
         """The comments in a piece of YAML, each on a line of its own."""
         indent = self._dash[:-2] if indent is None else indent
-        return "".join(f"{indent}{comment}{self._newline}" for comment in yamlfile.comments(text))
+        return "".join(f"{indent}{comment}{self._newline}" for comment in yaml_nodes.comments(text))
 
 
 def _value(value: str | int | Anchor) -> str:
     if isinstance(value, Anchor):
         return "{" + ", ".join(f"{key}: {_value(item)}" for key, item in msgspec.to_builtins(value).items()) + "}"
-    return yamlfile.quote(value) if isinstance(value, str) else str(value).lower()
+    return yaml_nodes.quote(value) if isinstance(value, str) else str(value).lower()

@@ -8,8 +8,7 @@ from pathlib import Path
 from mutagate.allowlist.document import Document
 from mutagate.allowlist.reader import read_allowlist
 from mutagate.project.port import Port
-from mutagate.system import files
-from mutagate.system import yaml_nodes as yamlfile
+from mutagate.system import files, yaml_nodes
 from mutagate.system.errors import MutagateError
 
 _CONFLICT = re.compile(
@@ -65,7 +64,7 @@ def resolve_conflict(port: Port, *, dry_run: bool) -> bool:
     """Keeps the entries and comments of both sides. Returns whether there was a conflict."""
     with _locked(port) as (path, text):
         bom, text = ("\ufeff", text[1:]) if text.startswith("\ufeff") else ("", text)
-        if not yamlfile.CONFLICT_MARKER.search(text):
+        if not yaml_nodes.CONFLICT_MARKER.search(text):
             return False
         try:
             # git cuts a conflict in the middle of entries, so each side is put together whole before it is read.

@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mutagate.core.entry import Entry
-from mutagate.project.gate_file import Keys
+from mutagate.project.gate_file import StrictStruct
 from mutagate.project.port import Port
-from mutagate.system import files
-from mutagate.system import yaml_nodes as yamlfile
+from mutagate.system import files, yaml_nodes
 from mutagate.system.errors import MutagateError
 from mutagate.system.yaml_nodes import Node
 
@@ -22,7 +21,7 @@ _TWIN = re.compile(r"([1-9]\d{0,8}) of ([1-9]\d{0,8})")
 _HASH_IN_TEXT = re.compile(r"[ \t]+#\S")
 
 
-class AllowlistFile(Keys):
+class AllowlistFile(StrictStruct):
     version: int = VERSION
     entries: list[Entry] = []
 
@@ -46,7 +45,7 @@ def read_allowlist(port: Port) -> Allowlist:
 
 
 def parse(text: str, path: Path) -> tuple[list[Entry], Node]:
-    document = yamlfile.parse(text, path)
+    document = yaml_nodes.parse(text, path)
     assert isinstance(document.value, dict)
     data = document.as_text()
     if data.get("version", "1") not in ("1", "1.0"):
@@ -54,14 +53,14 @@ def parse(text: str, path: Path) -> tuple[list[Entry], Node]:
             f"{path}:{document.value['version'].line}: this mutagate reads version {VERSION}, not `{data['version']}`. "
             "Upgrade mutagate."
         )
-    lines = yamlfile.split_lines(text.removeprefix("\ufeff"))
+    lines = yaml_nodes.split_lines(text.removeprefix("\ufeff"))
     for node in entry_nodes(document):
         if node.value == "":
             raise MutagateError(f"{path}:{node.line}: an empty entry. Remove the `-`.")
     for node, fields in zip(entry_nodes(document), data.get("entries", ()), strict=False):
         if isinstance(node.value, dict):
             _tidy(fields, node.value, lines, path)
-    entries = yamlfile.convert(data, AllowlistFile, document, path).entries
+    entries = yaml_nodes.convert(data, AllowlistFile, document, path).entries
     for entry, node in zip(entries, entry_nodes(document), strict=True):
         twin = _TWIN.fullmatch(entry.anchor.twin) if entry.anchor and entry.anchor.twin else None
         if entry.anchor and entry.anchor.twin and not (twin and int(twin[1]) <= int(twin[2])):

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from rich.syntax import Syntax
 from rich.text import Text
 
-from mutagate.actions.approvals import Desk
+from mutagate.actions.approvals import Approver
 from mutagate.core.entry import Entry
-from mutagate.core.identity import Identified
+from mutagate.core.identity import IdentifiedMutant
 from mutagate.mutation.gate_result import excerpt
 from mutagate.record.schema import MutantRecord
-from mutagate.render import labels as common
+from mutagate.render import labels
 from mutagate.render.text import coloured, line
 
 _MOST_LISTED = 3
@@ -19,8 +19,8 @@ _LEAST_CODE_LINES = 5
 
 
 class Item(NamedTuple):
-    desk: Desk
-    found: Identified
+    approver: Approver
+    found: IdentifiedMutant
     record: MutantRecord
     pattern: str
     earlier: Entry | None = None  # an entry that is, or seems to have been, for this mutant
@@ -40,11 +40,11 @@ def screen(
     head = [
         line(
             (f" {position} ", "bold reverse"),
-            f"  {item.desk.port.name}  ",
+            f"  {item.approver.port.name}  ",
             (record.location, "bold"),
             f"  {record.scope}",
         ),
-        line(f"{record.mutator}  ", (record.id, "yellow"), f"  {common.fate(record)}"),
+        line(f"{record.mutator}  ", (record.id, "yellow"), f"  {labels.status_label(record)}"),
         line(),
     ]
     foot = [
@@ -72,7 +72,9 @@ def _code(item: Item, room: int) -> list[Text]:
     spare = max(room - len(before) - len(after), 2)
     below = min(source.line_of(region.end) - last, max(spare // 2, spare - (first - source.line_of(region.start))))
     top = max(source.line_of(region.start), first - (spare - max(below, 0)))
-    plain = "\n".join(common.inert(text[:500]).expandtabs(4) for text in source.lines[top : last + max(below, 0) + 1])
+    plain = "\n".join(
+        labels.escape_controls(text[:500]).expandtabs(4) for text in source.lines[top : last + max(below, 0) + 1]
+    )
     lit = Syntax("", Syntax.guess_lexer(source.file), theme="ansi_dark").highlight(plain).split("\n", allow_blank=True)
     numbered = [
         line((f"{number:>5}   ", "dim")) + text for number, text in enumerate(lit[: plain.count("\n") + 1], top + 1)
@@ -86,7 +88,7 @@ def _context(item: Item, reasons: list[str]) -> Iterator[Text]:
     if tests := item.record.covered_by:
         more = f" and {len(tests) - _MOST_LISTED} more" if len(tests) > _MOST_LISTED else ""
         yield line(("Reached by ", "dim"), ", ".join(test.rpartition("::")[2] for test in tests[:_MOST_LISTED]), more)
-    yield from (line((common.brief(said, 160), "cyan")) for said in common.evidence(item.record))
+    yield from (line((labels.truncate(said, 160), "cyan")) for said in labels.evidence(item.record))
     if entry := item.earlier:
         title = (
             "Its function has changed since this approval"
@@ -99,17 +101,19 @@ def _context(item: Item, reasons: list[str]) -> Iterator[Text]:
             yield line(
                 ("  old  ", "dim"),
                 f"{entry.file} {entry.scope or ''}: {entry.line}  [{entry.mutator} → "
-                f"{common.brief(entry.replacement)}]",
+                f"{labels.truncate(entry.replacement)}]",
             )
-            now = f"{item.desk.port.entry_path(scope.source.file)} {scope.name}: {scope.source.lines[at].strip()}"
-            yield line(("  new  ", "dim"), f"{now}  [{item.record.mutator} → {common.brief(item.record.replacement)}]")
+            now = f"{item.approver.port.entry_path(scope.source.file)} {scope.name}: {scope.source.lines[at].strip()}"
+            yield line(
+                ("  new  ", "dim"), f"{now}  [{item.record.mutator} → {labels.truncate(item.record.replacement)}]"
+            )
         yield line(
             (f"  {entry.kind}  ", "dim"), entry.reason, (f"  ({entry.approved_by})" if entry.approved_by else "", "dim")
         )
     if reasons:
         yield line(("Reasons given for like mutants:", "dim"))
         yield from (
-            line((f"  {number} ", "bold"), common.brief(reason, 150)) for number, reason in enumerate(reasons, 1)
+            line((f"  {number} ", "bold"), labels.truncate(reason, 150)) for number, reason in enumerate(reasons, 1)
         )
 
 
@@ -122,7 +126,7 @@ def _group(group: list[Item], as_group: bool) -> Iterator[Text]:
             )
         )
         for other in group[1 : 1 + _MOST_LISTED]:
-            yield line((f"  {other.record.location}  ", "dim"), common.brief(" ".join(other.record.after), 60))
+            yield line((f"  {other.record.location}  ", "dim"), labels.truncate(" ".join(other.record.after), 60))
         if len(group) > 1 + _MOST_LISTED:
             yield line((f"  and {len(group) - 1 - _MOST_LISTED} more", "dim"))
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TextIO
 from rich.text import Text
 
 from mutagate.core.mutant import Progress
-from mutagate.render.labels import inert
+from mutagate.render.labels import escape_controls
 from mutagate.render.text import Piece, line, quoted
 
 if TYPE_CHECKING:
@@ -66,12 +66,16 @@ class Terminal:
             progress.TimeElapsedColumn(),
         )
         with progress.Progress(*columns, console=self._err, transient=True, refresh_per_second=4) as live:
-            task = live.add_task(inert(name), total=None, counts="")
+            task = live.add_task(escape_controls(name), total=None, counts="")
 
             def update(activity: str, done: int | None = None, total: int | None = None) -> None:
                 counts = f"{done}/{total}" if total else ""
                 live.update(
-                    task, description=inert(f"{name}: {activity}"), completed=done or 0, total=total, counts=counts
+                    task,
+                    description=escape_controls(f"{name}: {activity}"),
+                    completed=done or 0,
+                    total=total,
+                    counts=counts,
                 )
 
             yield update

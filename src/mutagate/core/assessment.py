@@ -5,7 +5,7 @@ from functools import cached_property
 
 from mutagate.adapters import ADAPTERS
 from mutagate.core.entry import Entry
-from mutagate.core.identity import Identified, Scopes, identify
+from mutagate.core.identity import IdentifiedMutant, Scopes, identify
 from mutagate.core.judge import judge
 from mutagate.core.matching import Match, Matcher, Miss
 from mutagate.core.moves import Move, MoveFinder
@@ -26,7 +26,7 @@ def perimeter_sources(port: Port) -> list[str]:
     return [file for file in sources if port.covers(file) and (visible is None or file in visible)]
 
 
-class Census:
+class MutantIndex:
     """A result's mutants with their identities, which no edit of the allowlist changes."""
 
     def __init__(self, port: Port, mutants: list[Mutant], *, is_full: bool = False) -> None:
@@ -52,46 +52,46 @@ class Census:
 
 
 class Assessment:
-    def __init__(self, census: Census, entries: list[Entry]) -> None:
-        self.census = census
-        self.port = census.port
-        matches = [census.matcher.match(entry) for entry in entries]
-        self.verdicts, self.rulings = judge(census.mutants, matches, self.port.gate, today())
-        self.survivors = [found for found in census.mutants if self.verdicts[found.id] == "unexcused"]
+    def __init__(self, index: MutantIndex, entries: list[Entry]) -> None:
+        self.index = index
+        self.port = index.port
+        matches = [index.matcher.match(entry) for entry in entries]
+        self.verdicts, self.entry_results = judge(index.mutants, matches, self.port.gate, today())
+        self.survivors = [found for found in index.mutants if self.verdicts[found.id] == "unexcused"]
 
     @cached_property
     def finder(self) -> MoveFinder:
-        census = self.census
-        return MoveFinder(self.port, census.matcher, census.scopes, self.survivors, lambda: census.sources)
+        index = self.index
+        return MoveFinder(self.port, index.matcher, index.scopes, self.survivors, lambda: index.sources)
 
     @cached_property
     def moves(self) -> list[Move | None]:
-        """One for each ruling."""
-        return self.finder.propose([ruling.match for ruling in self.rulings])
+        """One for each result."""
+        return self.finder.propose([result.match for result in self.entry_results])
 
     def removable(self, *, is_current: bool) -> list[Entry]:
         """The stale entries whose removal loses nothing. `is_current`: the mutants are of the code as it is now."""
         stale = (
-            ruling.match
-            for ruling, move in zip(self.rulings, self.moves, strict=True)
-            if ruling.state == "stale" and not move
+            result.match
+            for result, move in zip(self.entry_results, self.moves, strict=True)
+            if result.state == "stale" and not move
         )
         return [match.entry for match in stale if self._is_lost(match, is_current)]
 
     def _is_lost(self, match: Match, is_current: bool) -> bool:
-        if isinstance(match.found, Identified):  # killed, but perhaps by a test that is gone since
+        if isinstance(match.found, IdentifiedMutant):  # killed, but perhaps by a test that is gone since
             return is_current
-        if is_current and self.census.is_full:
+        if is_current and self.index.is_full:
             return not self.finder.may_have_moved(match.entry)
         # No run has seen where it could have gone, so it goes only if nothing is left of its function.
         return (
-            match.found in (Miss.FILE_GONE, Miss.SCOPE_GONE) and squeeze(match.entry.line) not in self.census.line_texts
+            match.found in (Miss.FILE_GONE, Miss.SCOPE_GONE) and squeeze(match.entry.line) not in self.index.line_texts
         )
 
-    def entries_for(self, found: Identified) -> list[Entry]:
+    def entries_for(self, found: IdentifiedMutant) -> list[Entry]:
         return self._entries_by_id.get(found.id, [])
 
-    def candidates_for(self, entry: Entry) -> list[Identified]:
+    def candidates_for(self, entry: Entry) -> list[IdentifiedMutant]:
         """The survivors that an ambiguous entry might mean."""
         file = self.port.entry_file(entry.file)
         alike = self.finder.with_same_text(entry)
@@ -104,7 +104,7 @@ class Assessment:
     @cached_property
     def _entries_by_id(self) -> dict[str, list[Entry]]:
         by_id: dict[str, list[Entry]] = {}
-        for ruling in self.rulings:
-            if isinstance(ruling.match.found, Identified):
-                by_id.setdefault(ruling.match.found.id, []).append(ruling.match.entry)
+        for result in self.entry_results:
+            if isinstance(result.match.found, IdentifiedMutant):
+                by_id.setdefault(result.match.found.id, []).append(result.match.entry)
         return by_id

@@ -2,13 +2,13 @@
 
 from msgspec import structs
 
-from mutagate.core.identity import Anchor, Identified, Place, anchor_of, original_of
+from mutagate.core.identity import Anchor, IdentifiedMutant, Place, anchor_of, original_of
 from mutagate.core.mutant import Kind
-from mutagate.project.gate_file import Keys
+from mutagate.project.gate_file import StrictStruct
 from mutagate.source.text import squeeze
 
 
-class Entry(Keys, kw_only=True):
+class Entry(StrictStruct, kw_only=True):
     """The fields are in the order in which they are written. Dates are YYYY-MM-DD."""
 
     file: str
@@ -29,7 +29,7 @@ class Entry(Keys, kw_only=True):
         return self.file, self.scope or "", self.line, twin, at, self.mutator, self.replacement
 
 
-def entry_for(found: Identified, file: str, kind: Kind, reason: str) -> Entry:
+def entry_for(found: IdentifiedMutant, file: str, kind: Kind, reason: str) -> Entry:
     scope, line = found.place
     return Entry(
         file=file,
@@ -44,7 +44,7 @@ def entry_for(found: Identified, file: str, kind: Kind, reason: str) -> Entry:
     )
 
 
-def pointed_at(entry: Entry, found: Identified, file: str) -> Entry:
+def pointed_at(entry: Entry, found: IdentifiedMutant, file: str) -> Entry:
     """The same approval for the mutant as it is now. Texts that differ only in spacing stay as they were typed."""
     new = entry_for(found, file, entry.kind, entry.reason)
     texts = ("line", "original", "replacement")

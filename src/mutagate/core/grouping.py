@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from typing import NamedTuple
 
-from mutagate.core.identity import Identified
+from mutagate.core.identity import IdentifiedMutant
 from mutagate.source.file import Source
 from mutagate.source.text import short_hash
 
@@ -22,11 +22,11 @@ class _Slot(NamedTuple):
     commas: int
 
 
-class Patterns:
+class Grouper:
     def __init__(self) -> None:
         self._slots: dict[str, tuple[list[int], list[_Slot | None]]] = {}
 
-    def of(self, found: Identified) -> str:
+    def key(self, found: IdentifiedMutant) -> str:
         (scope, line), edit = found.place, found.edit
         change = (edit.mutator, _LITERAL.sub("#", edit.original), _LITERAL.sub("#", edit.replacement))
         context = self._context(scope.source, found.mutant.start) if _WHOLE_VALUE.fullmatch(change[1]) else None

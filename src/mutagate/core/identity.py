@@ -115,16 +115,16 @@ class Place(NamedTuple):
     line: int
 
 
-class Identified(Struct, gc=False):
+class IdentifiedMutant(Struct, gc=False):
     id: str
     mutant: Mutant
     place: Place
     edit: Edit
 
 
-def identify(mutants: list[Mutant], checkout: Checkout, scopes: Scopes) -> list[Identified]:
+def identify(mutants: list[Mutant], checkout: Checkout, scopes: Scopes) -> list[IdentifiedMutant]:
     """The mutants in source order, each id once, with the worst status that it was given."""
-    by_id: dict[str, Identified] = {}
+    by_id: dict[str, IdentifiedMutant] = {}
     for mutant in sorted(mutants, key=lambda mutant: WORST_FIRST.index(mutant.status)):
         found = _identified(mutant, checkout[mutant.file], scopes)
         by_id.setdefault(found.id, found)
@@ -171,7 +171,7 @@ def span_hash(source: Source, start: int, end: int) -> str | None:
     return short_hash(squeeze(code)) if "\n" in code else None
 
 
-def _identified(mutant: Mutant, source: Source, scopes: Scopes) -> Identified:
+def _identified(mutant: Mutant, source: Source, scopes: Scopes) -> IdentifiedMutant:
     scope = scopes.get(source, source.scope_at(mutant.start))
     line = scope.line_for(mutant.start)
     edit = Edit(
@@ -184,4 +184,4 @@ def _identified(mutant: Mutant, source: Source, scopes: Scopes) -> Identified:
     text = scope.texts[line]
     fields = (mutant.file, scope.name, text, scope.twins[text].rank(line), *edit)
     digest = hashlib.sha256("\n".join(map(str, fields)).encode()).hexdigest()
-    return Identified(digest[:12], mutant, Place(scope, line), edit)
+    return IdentifiedMutant(digest[:12], mutant, Place(scope, line), edit)

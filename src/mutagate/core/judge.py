@@ -7,10 +7,10 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from mutagate.core.entry import Entry
-from mutagate.core.identity import Identified
+from mutagate.core.identity import IdentifiedMutant
 from mutagate.core.matching import Match, Miss
 from mutagate.core.mutant import Kind, Mutant, State, Status, Verdict
-from mutagate.project.gate_file import Gate, Limits
+from mutagate.project.gate_file import Limits, MutationGate
 
 EXCUSED_BY: dict[Status, Kind] = {"survived": "equivalent", "no_coverage": "unreachable"}
 
@@ -18,7 +18,7 @@ _SOURCE_GONE = (Miss.FILE_GONE, Miss.SCOPE_GONE, Miss.LINE_GONE, Miss.SPAN_CHANG
 _AMBIGUOUS = (Miss.SEVERAL_LINES, Miss.SEVERAL_MUTANTS)
 
 
-class Ruling(Struct, gc=False):
+class EntryResult(Struct, gc=False):
     """What became of one entry."""
 
     match: Match
@@ -28,10 +28,10 @@ class Ruling(Struct, gc=False):
 
 class Judgement(NamedTuple):
     verdicts: dict[str, Verdict]  # by mutant id
-    rulings: list[Ruling]
+    entry_results: list[EntryResult]
 
 
-class Fault(Enum):
+class RunProblemKind(Enum):
     """Why a run cannot be believed."""
 
     PENDING = auto()
@@ -42,56 +42,56 @@ class Fault(Enum):
     FILE_CRASHES = auto()
 
 
-class Doubt(NamedTuple):
-    fault: Fault
+class RunProblem(NamedTuple):
+    fault: RunProblemKind
     affected: int
     out_of: int
     file: str | None = None
 
 
-def judged_status(status: Status, gate: Gate) -> Status:
+def judged_status(status: Status, gate: MutationGate) -> Status:
     if (status == "timeout" and gate.timeouts == "fail") or (status == "crashed" and gate.crashes == "fail"):
         return "survived"
     return status
 
 
-def judge(mutants: list[Identified], matches: list[Match], gate: Gate, today: str) -> Judgement:
+def judge(mutants: list[IdentifiedMutant], matches: list[Match], gate: MutationGate, today: str) -> Judgement:
     verdicts = {found.id: _unaided(judged_status(found.mutant.status, gate)) for found in mutants}
-    rulings = []
+    entry_results = []
     for match in matches:
         state = _state(match, gate, today)
         changed = False
-        if state == "used" and isinstance(match.found, Identified):
+        if state == "used" and isinstance(match.found, IdentifiedMutant):
             # Of two entries for one mutant, the one that says more counts.
             if verdicts[match.found.id] != "excused":
                 verdicts[match.found.id] = "debt" if match.entry.kind == "debt" else "excused"
             changed = _scope_changed(match.entry, match.found)
-        rulings.append(Ruling(match, state, changed))
-    return Judgement(verdicts, rulings)
+        entry_results.append(EntryResult(match, state, changed))
+    return Judgement(verdicts, entry_results)
 
 
-def doubt(mutants: list[Mutant], limits: Limits, *, full: bool) -> Doubt | None:
+def check_run(mutants: list[Mutant], limits: Limits, *, full: bool) -> RunProblem | None:
     counts = Counter(mutant.status for mutant in mutants)
     lost = counts["timeout"] + counts["crashed"]
     tested = counts["killed"] + counts["survived"] + lost
     if counts["pending"]:
-        return Doubt(Fault.PENDING, counts["pending"], len(mutants))
+        return RunProblem(RunProblemKind.PENDING, counts["pending"], len(mutants))
     if not tested:
-        return Doubt(Fault.NONE_TESTED, tested, len(mutants)) if full else None
+        return RunProblem(RunProblemKind.NONE_TESTED, tested, len(mutants)) if full else None
     if lost == tested >= limits.all_lost:
-        return Doubt(Fault.ALL_LOST, lost, tested)
+        return RunProblem(RunProblemKind.ALL_LOST, lost, tested)
     if not counts["killed"] and tested >= limits.no_kill:
-        return Doubt(Fault.NONE_KILLED, tested, tested)
+        return RunProblem(RunProblemKind.NONE_KILLED, tested, tested)
     if lost > limits.lost and lost > tested * limits.lost_share:
-        return Doubt(Fault.MANY_LOST, lost, tested)
+        return RunProblem(RunProblemKind.MANY_LOST, lost, tested)
     return _crashing_file(mutants, limits)
 
 
-def _crashing_file(mutants: list[Mutant], limits: Limits) -> Doubt | None:
+def _crashing_file(mutants: list[Mutant], limits: Limits) -> RunProblem | None:
     tested = Counter(mutant.file for mutant in mutants if mutant.status in ("killed", "survived", "timeout", "crashed"))
     for file, crashes in Counter(mutant.file for mutant in mutants if mutant.status == "crashed").items():
         if crashes > limits.file_crashes and crashes > tested[file] * limits.file_crash_share:
-            return Doubt(Fault.FILE_CRASHES, crashes, tested[file], file)
+            return RunProblem(RunProblemKind.FILE_CRASHES, crashes, tested[file], file)
     return None
 
 
@@ -101,7 +101,7 @@ def _unaided(status: Status) -> Verdict:
     return "detected" if status in ("killed", "timeout") else "uncounted"
 
 
-def _state(match: Match, gate: Gate, today: str) -> State:
+def _state(match: Match, gate: MutationGate, today: str) -> State:
     entry, found = match.entry, match.found
     status = None if isinstance(found, Miss) else judged_status(found.mutant.status, gate)
     if found in _SOURCE_GONE or status == "killed":
@@ -113,6 +113,6 @@ def _state(match: Match, gate: Gate, today: str) -> State:
     return "used" if status in EXCUSED_BY and entry.kind in (EXCUSED_BY[status], "debt") else "unchecked"
 
 
-def _scope_changed(entry: Entry, found: Identified) -> bool:
+def _scope_changed(entry: Entry, found: IdentifiedMutant) -> bool:
     scope = found.place.scope
     return entry.anchor is not None and entry.kind != "debt" and entry.anchor.body != scope.source.body(scope.name)

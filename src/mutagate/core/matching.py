@@ -1,4 +1,4 @@
-"""Finding the one mutant that an entry was written for. When in doubt, an entry matches nothing."""
+"""MutantOutcome the one mutant that an entry was written for. When in doubt, an entry matches nothing."""
 
 from collections.abc import Callable
 from enum import Enum, auto
@@ -6,7 +6,7 @@ from enum import Enum, auto
 from msgspec import Struct
 
 from mutagate.core.entry import Entry
-from mutagate.core.identity import Anchor, Identified, Place, Scope, Scopes, Twins
+from mutagate.core.identity import Anchor, IdentifiedMutant, Place, Scope, Scopes, Twins
 from mutagate.source.file import Source
 from mutagate.source.text import squeeze
 
@@ -25,16 +25,18 @@ class Miss(Enum):
 
 class Match(Struct, gc=False):
     entry: Entry
-    found: Identified | Miss
+    found: IdentifiedMutant | Miss
     place: Place | None = None
 
 
 class Matcher:
-    def __init__(self, mutants: list[Identified], scopes: Scopes, source_of: Callable[[str], Source | None]) -> None:
+    def __init__(
+        self, mutants: list[IdentifiedMutant], scopes: Scopes, source_of: Callable[[str], Source | None]
+    ) -> None:
         """`source_of` takes an entry's `file`."""
         self._scopes = scopes
         self._source_of = source_of
-        self._on_line: dict[Place, list[Identified]] = {}
+        self._on_line: dict[Place, list[IdentifiedMutant]] = {}
         for found in mutants:
             self._on_line.setdefault(found.place, []).append(found)
 
@@ -62,7 +64,7 @@ class Matcher:
         exact = [found for found in there if found.edit.span == anchor.span]
         return Match(entry, Miss.SPAN_CHANGED if there and not exact else _only(exact), place)
 
-    def on_line(self, place: Place) -> list[Identified]:
+    def on_line(self, place: Place) -> list[IdentifiedMutant]:
         return self._on_line.get(place, [])
 
     def _match_typed(self, entry: Entry, source: Source) -> Match:
@@ -78,7 +80,7 @@ class Matcher:
         found = _only([found for place in places for found in self._fitting(entry, place)])
         return Match(entry, found, places[-1] if isinstance(found, Miss) else found.place)
 
-    def _fitting(self, entry: Entry, place: Place) -> list[Identified]:
+    def _fitting(self, entry: Entry, place: Place) -> list[IdentifiedMutant]:
         mutator, replacement = entry.mutator.casefold(), squeeze(entry.replacement)
         return [
             found
@@ -89,7 +91,7 @@ class Matcher:
         ]
 
 
-def _only(fitting: list[Identified]) -> Identified | Miss:
+def _only(fitting: list[IdentifiedMutant]) -> IdentifiedMutant | Miss:
     if len(fitting) > 1:
         return Miss.SEVERAL_MUTANTS
     return fitting[0] if fitting else Miss.NOT_REPORTED

@@ -9,7 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from mutagate.core.entry import Entry
-from mutagate.core.identity import Identified, Place, Scopes
+from mutagate.core.identity import IdentifiedMutant, Place, Scopes
 from mutagate.core.matching import Match, Matcher, Miss
 from mutagate.project.port import Port
 from mutagate.source.file import Source
@@ -23,7 +23,7 @@ _LEAST_LIKENESS = 0.5
 class Move(Struct):
     cause: Cause
     place: Place
-    found: Identified | None  # None if no run has seen the new place yet
+    found: IdentifiedMutant | None  # None if no run has seen the new place yet
     exact: bool  # the function's text and the edit are unchanged
 
 
@@ -33,7 +33,7 @@ class MoveFinder:
         port: Port,
         matcher: Matcher,
         scopes: Scopes,
-        survivors: list[Identified],
+        survivors: list[IdentifiedMutant],
         sources: Callable[[], Iterable[str]],
     ) -> None:
         """`survivors` are those that no entry excuses. `sources` lists the files that a function may have moved to."""
@@ -43,8 +43,8 @@ class MoveFinder:
         self._sources = sources
         self._renamed_to = cache(port.workspace.git.renamed_to)
         self._free = {found.id for found in survivors}
-        self._in_scope: dict[tuple[str, str, str], list[Identified]] = {}
-        self._by_text: dict[tuple[str, str, str], list[Identified]] = {}
+        self._in_scope: dict[tuple[str, str, str], list[IdentifiedMutant]] = {}
+        self._by_text: dict[tuple[str, str, str], list[IdentifiedMutant]] = {}
         for found in survivors:
             (scope, line), edit = found.place, found.edit
             self._in_scope.setdefault((scope.source.file, scope.name, edit.mutator), []).append(found)
@@ -63,7 +63,7 @@ class MoveFinder:
 
         return [None if move is None or contested(move) else move for move in moves]
 
-    def with_same_text(self, entry: Entry) -> list[Identified]:
+    def with_same_text(self, entry: Entry) -> list[IdentifiedMutant]:
         """The survivors with the entry's line, mutator and replacement, wherever they are."""
         return self._by_text.get((squeeze(entry.line), entry.mutator, squeeze(entry.replacement)), [])
 
@@ -117,7 +117,7 @@ class MoveFinder:
         )
 
     def _relocated(self, cause: Cause, match: Match) -> Move | None:
-        found = match.found if isinstance(match.found, Identified) else None
+        found = match.found if isinstance(match.found, IdentifiedMutant) else None
         if match.place is None or not (found.id in self._free if found else match.found is Miss.NOT_REPORTED):
             return None
         return Move(cause, match.place, found, _same_body(match.entry, match.place))
@@ -134,7 +134,7 @@ class MoveFinder:
             return None
         return Move("mutator renamed", place, same_edit[0], _same_body(entry, place))
 
-    def _edited(self, entry: Entry, home: Source | None) -> list[Identified]:
+    def _edited(self, entry: Entry, home: Source | None) -> list[IdentifiedMutant]:
         """The survivors of the entry's scope and mutator that are most like it; several if they tie."""
         names = [entry.scope] if entry.scope is not None else list(home.scopes if home else ())
         candidates = [
@@ -145,7 +145,7 @@ class MoveFinder:
         return [found for score, found in scored if score == best]
 
 
-def _likeness(entry: Entry, found: Identified) -> float:
+def _likeness(entry: Entry, found: IdentifiedMutant) -> float:
     scope, line = found.place
     text = _ratio(entry.line, scope.texts[line])
     in_its_place = entry.anchor is not None and scope.neighbours(line) == (entry.anchor.above, entry.anchor.below)

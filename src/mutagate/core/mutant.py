@@ -46,7 +46,7 @@ class LeftOut(Struct):
     reason: str
 
 
-class Findings(Struct):
+class ToolResult(Struct):
     """All that a tool found."""
 
     mutants: list[Mutant] = []

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from mutagate.core.mutant import Findings
+from mutagate.core.mutant import ToolResult
 from mutagate.project.port import Port
 from mutagate.project.selection import Parts
 from mutagate.system import files
@@ -17,7 +17,7 @@ KEPT_ENTRIES = 40
 
 
 class Tested(Struct):
-    findings: Findings
+    findings: ToolResult
     parts: Parts | None  # what was tested; None for the whole perimeter
     narrowed: bool  # by more than sharding
 

@@ -12,14 +12,14 @@ from msgspec import structs
 from mutagate.adapters import ADAPTERS
 from mutagate.allowlist.reader import Allowlist
 from mutagate.core import policy
-from mutagate.core.assessment import Assessment, Census
-from mutagate.core.grouping import Patterns
-from mutagate.core.identity import Identified, original_of
-from mutagate.core.judge import Fault, Ruling, doubt
+from mutagate.core.assessment import Assessment, MutantIndex
+from mutagate.core.grouping import Grouper
+from mutagate.core.identity import IdentifiedMutant, original_of
+from mutagate.core.judge import EntryResult, RunProblemKind, check_run
 from mutagate.core.moves import Move
-from mutagate.core.mutant import Findings, LeftOut, Mutant, State, Status, Verdict
-from mutagate.mutation import messages as wording
-from mutagate.mutation.messages import count
+from mutagate.core.mutant import LeftOut, Mutant, State, Status, ToolResult, Verdict
+from mutagate.mutation import messages
+from mutagate.mutation.messages import pluralize
 from mutagate.project.port import Port
 from mutagate.project.selection import Selection
 from mutagate.record.schema import EntryRecord, GateRecord, MoveRecord, MutantRecord
@@ -30,24 +30,24 @@ _EXCERPT_LINES = 8
 _EXCERPT_MARGIN = 200
 
 
-def conclude(record: GateRecord, port: Port, findings: Findings, allowlist: Allowlist, *, strict: bool) -> None:
+def conclude(record: GateRecord, port: Port, findings: ToolResult, allowlist: Allowlist, *, strict: bool) -> None:
     """Fills in the record. `record.partial` says which part of the perimeter the findings are for."""
     adapter = ADAPTERS[port.gate.tool]
     parts = record.partial.parts if record.partial else None
     selection = None if parts is None else Selection(port.checkout, parts)
     record.tool_version = findings.tool_version or record.tool_version
     record.notes += findings.notes
-    census = Census(port, list(_in_scope(port, findings.mutants, selection, record.notes)))
-    assessment = Assessment(census, allowlist.entries)
-    suspicion = doubt([found.mutant for found in census.mutants], port.gate.limits, full=record.partial is None)
-    if suspicion is None or suspicion.fault is not Fault.PENDING:
+    index = MutantIndex(port, list(_in_scope(port, findings.mutants, selection, record.notes)))
+    assessment = Assessment(index, allowlist.entries)
+    suspicion = check_run([found.mutant for found in index.mutants], port.gate.limits, full=record.partial is None)
+    if suspicion is None or suspicion.fault is not RunProblemKind.PENDING:
         record.complete = True
         record.mutants = list(_mutant_records(assessment))
-        rows = zip(assessment.rulings, assessment.moves, allowlist.lines, strict=True)
+        rows = zip(assessment.entry_results, assessment.moves, allowlist.lines, strict=True)
         record.entries = [_entry_record(assessment, *row) for row in rows]
         record.sources = {file: port.checkout[file].digest for file in dict.fromkeys(m.file for m in record.mutants)}
-        record.left_out = list(_left_out(census, findings.left_out, selection))
-        record.violations = list(policy.violations(port, allowlist, census.sources, adapter.suppression))
+        record.left_out = list(_left_out(index, findings.left_out, selection))
+        record.violations = list(policy.violations(port, allowlist, index.sources, adapter.suppression))
         record.notes += [
             f"{file} does not parse, so its scopes may be wider than its functions."
             for file in record.sources
@@ -55,7 +55,7 @@ def conclude(record: GateRecord, port: Port, findings: Findings, allowlist: Allo
         ]
         record.counts = _counts(record)
     if suspicion:
-        record.status, record.reason = "error", wording.explain_doubt(suspicion, adapter.no_kill_hint)
+        record.status, record.reason = "error", messages.explain_doubt(suspicion, adapter.no_kill_hint)
     else:
         record.reason = "; ".join(_failures(record, port, strict=strict)) or None
         record.status = "failed" if record.reason else "passed"
@@ -83,7 +83,7 @@ def _in_scope(port: Port, mutants: list[Mutant], selection: Selection | None, no
     per_file = Counter(mutant.file for mutant in mutants)
     outside = {file for file in per_file if not port.covers(file)}
     if outside and selection is None:
-        dropped = count(sum(per_file[file] for file in outside), "mutant")
+        dropped = pluralize(sum(per_file[file] for file in outside), "mutant")
         notes.append(
             f"Not judged: {dropped} outside the perimeter, in {min(outside)}{' and others' * (len(outside) > 1)}."
         )
@@ -93,8 +93,8 @@ def _in_scope(port: Port, mutants: list[Mutant], selection: Selection | None, no
 
 
 def _mutant_records(assessment: Assessment) -> Iterator[MutantRecord]:
-    patterns, redact = Patterns(), functools.cache(redactor({**os.environ, **assessment.port.env}))
-    for found in assessment.census.mutants:
+    grouper, redact = Grouper(), functools.cache(redactor({**os.environ, **assessment.port.env}))
+    for found in assessment.index.mutants:
         mutant, scope = found.mutant, found.place.scope
         record = MutantRecord(
             found.id,
@@ -117,20 +117,20 @@ def _mutant_records(assessment: Assessment) -> Iterator[MutantRecord]:
         if record.verdict not in ("detected", "uncounted"):
             record.before, record.after = excerpt(scope.source, mutant)
         if record.verdict == "unexcused":
-            record.pattern = patterns.of(found)
+            record.pattern = grouper.key(found)
         yield record
 
 
-def _entry_record(assessment: Assessment, ruling: Ruling, move: Move | None, line: int) -> EntryRecord:
-    entry, found = ruling.match.entry, ruling.match.found
-    candidates = [other.id for other in assessment.candidates_for(entry)] if ruling.state == "ambiguous" else []
+def _entry_record(assessment: Assessment, result: EntryResult, move: Move | None, line: int) -> EntryRecord:
+    entry, found = result.match.entry, result.match.found
+    candidates = [other.id for other in assessment.candidates_for(entry)] if result.state == "ambiguous" else []
     record = EntryRecord(
         **{key: value for key, value in structs.asdict(entry).items() if key != "anchor"},
-        state=ruling.state,
+        state=result.state,
         allowlist_line=line,
-        mutant=found.id if isinstance(found, Identified) else None,
-        message=wording.explain_ruling(ruling, move, assessment.port.name, candidates),
-        recheck=ruling.recheck,
+        mutant=found.id if isinstance(found, IdentifiedMutant) else None,
+        message=messages.explain_entry(result, move, assessment.port.name, candidates),
+        recheck=result.recheck,
     )
     if move:
         target = move.found.id if move.found else None
@@ -138,16 +138,16 @@ def _entry_record(assessment: Assessment, ruling: Ruling, move: Move | None, lin
     return record
 
 
-def _left_out(census: Census, known: list[LeftOut], selection: Selection | None) -> Iterator[LeftOut]:
-    hint = ADAPTERS[census.port.gate.tool].unmutated_hint
+def _left_out(index: MutantIndex, known: list[LeftOut], selection: Selection | None) -> Iterator[LeftOut]:
+    hint = ADAPTERS[index.port.gate.tool].unmutated_hint
     reasons = {item.file: item.reason for item in known if item.scope is None}
     starts: dict[str, list[int]] = {}
-    for found in census.mutants:
+    for found in index.mutants:
         starts.setdefault(found.mutant.file, []).append(found.mutant.start)
-    for file in census.sources:
+    for file in index.sources:
         if selection and file not in selection.parts:
             continue
-        source, offsets = census.port.checkout[file], starts.get(file, [])
+        source, offsets = index.port.checkout[file], starts.get(file, [])
         if not offsets and (selection is None or selection.spans(file) is None):
             if source.code_lines:
                 yield LeftOut(file, None, reasons.get(file, hint))
@@ -177,10 +177,10 @@ def _counts(record: GateRecord) -> dict[str, int]:
 def _failures(record: GateRecord, port: Port, *, strict: bool) -> Iterator[str]:
     counts = record.counts
     if counts["unexcused"]:
-        yield count(counts["unexcused"], "unexcused survivor")
+        yield pluralize(counts["unexcused"], "unexcused survivor")
     if counts["stale"] and strict:
-        yield count(counts["stale"], "stale entry", "stale entries")
+        yield pluralize(counts["stale"], "stale entry", "stale entries")
     if counts["recheck"] and port.gate.recheck == "fail":
-        yield count(counts["recheck"], "entry", "entries") + " to recheck"
+        yield pluralize(counts["recheck"], "entry", "entries") + " to recheck"
     if record.violations:
-        yield count(len(record.violations), "breach", "breaches") + " of policy"
+        yield pluralize(len(record.violations), "breach", "breaches") + " of policy"

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from mutagate.allowlist.reader import read_allowlist
-from mutagate.core.mutant import Findings
+from mutagate.core.mutant import ToolResult
 from mutagate.mutation.gate_result import conclude
 from mutagate.mutation.source_state import code_digest
 from mutagate.project.port import Port
@@ -52,7 +52,7 @@ def merge_gate(record: GateRecord, port: Port, shards: list[GateRecord], *, stri
         record.status, record.reason = "skipped", shards[0].reason
         return
     record.commands = [command for shard in shards for command in shard.commands]
-    findings = Findings(
+    findings = ToolResult(
         [mutant for result in restored for mutant in result.mutants],
         [item for shard in shards for item in shard.left_out],
         [note for shard in shards for note in shard.notes],

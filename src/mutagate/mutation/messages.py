@@ -1,7 +1,7 @@
-"""The judge's rulings, in words."""
+"""The judge's entry_results, in words."""
 
-from mutagate.core.identity import Identified
-from mutagate.core.judge import EXCUSED_BY, Doubt, Fault, Ruling
+from mutagate.core.identity import IdentifiedMutant
+from mutagate.core.judge import EXCUSED_BY, EntryResult, RunProblem, RunProblemKind
 from mutagate.core.matching import Miss
 from mutagate.core.moves import Move
 
@@ -17,49 +17,49 @@ _MISSES = {
     Miss.NOT_REPORTED: "this run has no such mutant",
 }
 _FAULTS = {
-    Fault.PENDING: "{affected} of {out_of} mutants were left pending, so the run is incomplete. Run the tool again.",
-    Fault.NONE_TESTED: "no mutant was tested, of {out_of} in the perimeter. Check `mutate` here and in the tool's own "
+    RunProblemKind.PENDING: "{affected} of {out_of} mutants were left pending, so the run is incomplete. Run the tool again.",
+    RunProblemKind.NONE_TESTED: "no mutant was tested, of {out_of} in the perimeter. Check `mutate` here and in the tool's own "
     "config, and that there are tests.",
-    Fault.NONE_KILLED: "the tests reached {affected} mutants and killed none. {hint} (`limits.no_kill`)",
-    Fault.ALL_LOST: "every tested mutant ({out_of}) timed out or crashed. Check the machine's load and the tool's "
+    RunProblemKind.NONE_KILLED: "the tests reached {affected} mutants and killed none. {hint} (`limits.no_kill`)",
+    RunProblemKind.ALL_LOST: "every tested mutant ({out_of}) timed out or crashed. Check the machine's load and the tool's "
     "deadline. (`limits.all_lost`)",
-    Fault.MANY_LOST: "{affected} of {out_of} tested mutants timed out or crashed. Check the machine's load and the "
+    RunProblemKind.MANY_LOST: "{affected} of {out_of} tested mutants timed out or crashed. Check the machine's load and the "
     "tool's deadline. (`limits.lost`, `limits.lost_share`)",
-    Fault.FILE_CRASHES: "{affected} of the {out_of} tested mutants in {file} crashed. Look for the cause in the logs. "
+    RunProblemKind.FILE_CRASHES: "{affected} of the {out_of} tested mutants in {file} crashed. Look for the cause in the logs. "
     "(`limits.file_crashes`, `limits.file_crash_share`)",
 }
 
 
-def count(number: int, noun: str, plural: str | None = None) -> str:
+def pluralize(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number} {noun if number == 1 else plural or noun + 's'}"
 
 
-def explain_doubt(doubt: Doubt, hint: str) -> str:
+def explain_doubt(doubt: RunProblem, hint: str) -> str:
     return _FAULTS[doubt.fault].format(**doubt._asdict(), hint=hint)
 
 
-def explain_ruling(ruling: Ruling, move: Move | None, gate: str, candidates: list[str]) -> str:
+def explain_entry(result: EntryResult, move: Move | None, gate: str, candidates: list[str]) -> str:
     """`candidates` are the ids of the survivors that an ambiguous entry might mean."""
-    entry, found = ruling.match.entry, ruling.match.found
+    entry, found = result.match.entry, result.match.found
     if move:
         where = f"{move.place.scope.source.file}:{move.place.line + 1}"
         follow = f"`mutagate prune {gate} --follow` carries" if move.exact else f"`mutagate review {gate}` can carry"
         return f"{move.cause}: it seems to have moved to {where}. {follow} the reason over."
-    if ruling.state == "expired":
+    if result.state == "expired":
         return f"it expired on {entry.expires}. Write a test, or approve it again."
-    if ruling.recheck:
+    if result.recheck:
         return f"its function has changed since it was approved. Recheck it: `mutagate review {gate} --recheck`."
-    if ruling.state == "ambiguous" and isinstance(found, Miss):
+    if result.state == "ambiguous" and isinstance(found, Miss):
         command = f"mutagate approve {gate} {candidates[0] if len(candidates) == 1 else 'ID'} {REASON}"
         choice = f", with one of {', '.join(candidates[:5])}," if len(candidates) > 1 else ""
         return f"{_MISSES[found]}, so it excuses nothing. Run `{command}`{choice} and delete this entry."
     if isinstance(found, Miss):
-        return f"{_MISSES[found]}." + (f" `mutagate prune {gate}` removes it." if ruling.state == "stale" else "")
-    return "" if ruling.state == "used" else _explain_mismatch(ruling, found, gate)
+        return f"{_MISSES[found]}." + (f" `mutagate prune {gate}` removes it." if result.state == "stale" else "")
+    return "" if result.state == "used" else _explain_mismatch(result, found, gate)
 
 
-def _explain_mismatch(ruling: Ruling, found: Identified, gate: str) -> str:
-    kind, mutant = ruling.match.entry.kind, found.mutant
+def _explain_mismatch(result: EntryResult, found: IdentifiedMutant, gate: str) -> str:
+    kind, mutant = result.match.entry.kind, found.mutant
     if mutant.status == "killed":
         killer = mutant.killed_by[0] if mutant.killed_by else "a test"
         verdict = "this debt is paid" if kind == "debt" else f"this {kind} entry was wrong"

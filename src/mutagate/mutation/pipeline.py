@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 from mutagate.adapters import ADAPTERS
 from mutagate.adapters.base import Adapter, Job
 from mutagate.allowlist.reader import Allowlist, read_allowlist
-from mutagate.core.mutant import Findings, LeftOut, Progress
-from mutagate.mutation import cache, since
-from mutagate.mutation import repeat as repeats
+from mutagate.core.mutant import LeftOut, Progress, ToolResult
+from mutagate.mutation import cache, repeat, since
 from mutagate.mutation.cache import Tested
 from mutagate.mutation.gate_result import conclude
 from mutagate.mutation.shards import shard_of
@@ -159,7 +158,7 @@ class GateRun:
             shutil.rmtree(adapter.job.scratch)  # so that no run finds the report of the one before
             adapter.job.scratch.mkdir()
             runs.append(adapter.run(selection))
-        findings = repeats.combine(runs or [Findings()])
+        findings = repeat.combine(runs or [ToolResult()])
         findings.notes[:0] = notes
         unmutable = (file for file in adapter.source_files(port) if file not in mutable)
         findings.left_out += [LeftOut(file, None, "outside the tool's own configuration") for file in unmutable]

@@ -2,10 +2,10 @@
 
 from msgspec import structs
 
-from mutagate.core.mutant import WORST_FIRST, Findings, Mutant
+from mutagate.core.mutant import WORST_FIRST, Mutant, ToolResult
 
 
-def combine(runs: list[Findings]) -> Findings:
+def combine(runs: list[ToolResult]) -> ToolResult:
     """Each mutant with its worst status. One that is detected only in some runs does not count as detected."""
     if len(runs) == 1:
         return runs[0]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mutagate.adapters import ADAPTERS
 from mutagate.allowlist import reader
 from mutagate.allowlist.reader import Allowlist
-from mutagate.core.assessment import Census, today
+from mutagate.core.assessment import MutantIndex, today
 from mutagate.core.entry import Entry
 from mutagate.project.port import Port, matcher
 from mutagate.project.selection import REST, Parts, part_at, parts_of
@@ -53,11 +53,11 @@ def plan(port: Port, base: str, allowlist: Allowlist) -> Narrow | Everything:
             if now is None or not only_adds_tests(_old(port, base, path), now):
                 return Everything(f"{path} changed")
     changed_files = list(parts)
-    census = Census(port, [])
+    index = MutantIndex(port, [])
     for entry in _touched_entries(port, base, allowlist):
         source = port.entry_source(entry.file)
         if source and port.covers(source.file) and (names := parts.get(source.file, [])) is not None:
-            place = census.matcher.match(entry).place
+            place = index.matcher.match(entry).place
             regions = source.scopes.get(place.scope.name if place else entry.scope or "", [])
             found = {part_at(source, region.start) if region.name else REST for region in regions} or {REST}
             parts[source.file] = None if REST in found else sorted({*names, *found})

@@ -7,13 +7,12 @@ from typing import Annotated, Any, Literal, NamedTuple
 from msgspec import Meta
 
 from mutagate.parity.json_checks import step_problem
-from mutagate.project.gate_file import Argv, BaseGate, Keys, Seconds
-from mutagate.system import files
-from mutagate.system import yaml_nodes as yamlfile
+from mutagate.project.gate_file import Argv, BaseGate, Seconds, StrictStruct
+from mutagate.system import files, yaml_nodes
 from mutagate.system.errors import MutagateError
 
 
-class ParityPort(Keys, kw_only=True):
+class ParityPort(StrictStruct, kw_only=True):
     path: str
     driver: Argv
     setup: list[Argv] = []  # once in each checkout
@@ -30,7 +29,7 @@ class ParityGate(BaseGate, kw_only=True):
     reply_timeout: Seconds = 30
 
 
-class Step(Keys, kw_only=True):
+class Step(StrictStruct, kw_only=True):
     name: str | None = None
     request: Any
     must: dict[str, Any] = {}
@@ -38,12 +37,12 @@ class Step(Keys, kw_only=True):
     volatile: list[str] = []
 
 
-class SuiteCommand(Keys, kw_only=True):
+class SuiteCommand(StrictStruct, kw_only=True):
     command: Argv
     evidence: Literal["scenario", "group", "suite"] = "suite"
 
 
-class Scenario(Keys, kw_only=True):
+class Scenario(StrictStruct, kw_only=True):
     kind: Literal["corpus", "live", "suite"]
     description: str = ""
     version: Literal[1] = 1
@@ -59,7 +58,7 @@ class Scenario(Keys, kw_only=True):
     commands: dict[str, SuiteCommand] = {}  # suite
 
 
-class Loaded(NamedTuple):
+class ScenarioFile(NamedTuple):
     name: str
     path: Path
     scenario: Scenario
@@ -75,24 +74,26 @@ class Case(NamedTuple):
 _CONTENT = {"corpus": "cases", "live": "steps", "suite": "commands"}
 
 
-def load_scenarios(root: Path, gate: ParityGate) -> list[Loaded]:
+def load_scenarios(root: Path, gate: ParityGate) -> list[ScenarioFile]:
     folder = root / gate.path / gate.scenarios
     if gate.reference not in gate.ports:
         raise MutagateError(f"the reference `{gate.reference}` is not among the gate's `ports`. Name one of them.")
     paths = sorted(path for path in folder.rglob("*") if path.suffix.lower() in (".yaml", ".yml"))
     if not paths:
         raise MutagateError(f"{folder} holds no scenario. Add a .yaml file, or correct `scenarios`.")
-    return [Loaded(path.relative_to(folder).with_suffix("").as_posix(), path, _scenario(path, gate)) for path in paths]
+    return [
+        ScenarioFile(path.relative_to(folder).with_suffix("").as_posix(), path, _scenario(path, gate)) for path in paths
+    ]
 
 
-def cases_path(root: Path, loaded: Loaded) -> Path:
+def cases_path(root: Path, loaded: ScenarioFile) -> Path:
     path = loaded.path.parent / (loaded.scenario.cases or "").replace("\\", "/")
     if files.within(root, path) is None:
         raise MutagateError(f"{loaded.path}: `cases` leads outside the repository. Give it relative to this file.")
     return path
 
 
-def load_cases(root: Path, loaded: Loaded) -> list[Case]:
+def load_cases(root: Path, loaded: ScenarioFile) -> list[Case]:
     path, cases = cases_path(root, loaded), []
     for number, line in enumerate(files.read_bytes(path, files.MAX_REPORT_BYTES).splitlines(), 1):
         try:
@@ -109,14 +110,14 @@ def load_cases(root: Path, loaded: Loaded) -> list[Case]:
 
 
 def _scenario(path: Path, gate: ParityGate) -> Scenario:
-    document = yamlfile.parse(files.read_document(path), path)
+    document = yaml_nodes.parse(files.read_document(path), path)
     assert isinstance(document.value, dict)
     data = {key: value for key, value in document.as_json().items() if value is not None}
     if "commands" in data:  # a command's words are text, even `true` and `1`
         data["commands"] = document.value["commands"].as_text()
     if isinstance(data.get("kind"), str):
         data["kind"] = data["kind"].lower()
-    scenario = yamlfile.convert(data, Scenario, document, path)
+    scenario = yaml_nodes.convert(data, Scenario, document, path)
 
     def refuse(key: str, problem: str) -> MutagateError:
         assert isinstance(document.value, dict)
@@ -132,7 +133,7 @@ def _scenario(path: Path, gate: ParityGate) -> Scenario:
     for key, names in (("reference", [scenario.reference or gate.reference]), ("commands", list(scenario.commands))):
         if unknown := [name for name in names if name not in gate.ports]:
             raise refuse(
-                key, f"`{unknown[0]}` is no port of the gate. {yamlfile.nearest(unknown[0], list(gate.ports))}"
+                key, f"`{unknown[0]}` is no port of the gate. {yaml_nodes.nearest(unknown[0], list(gate.ports))}"
             )
     if (scenario.passes or 0) > scenario.runs:
         raise refuse("passes", "`passes` is more than `runs`. Lower it.")

@@ -9,7 +9,7 @@ from typing import Any
 from mutagate.parity.config import ParityGate
 from mutagate.project.gate_file import expand
 from mutagate.system.errors import MutagateError
-from mutagate.system.process.line_channel import Dialogue
+from mutagate.system.process.line_channel import LineChannel
 from mutagate.system.process.runner import Runner
 
 PROTOCOL = 1
@@ -57,20 +57,20 @@ class Driver:
 
     @contextlib.contextmanager
     def started(self) -> Iterator["Session"]:
-        with self._runner.converse(self.argv(self.config.driver), self.folder, self.env) as dialogue:
-            yield Session(self.name, dialogue, self._runner, self._timeout)
+        with self._runner.open_channel(self.argv(self.config.driver), self.folder, self.env) as channel:
+            yield Session(self.name, channel, self._runner, self._timeout)
 
 
 class Session:
-    def __init__(self, name: str, dialogue: Dialogue, runner: Runner, timeout: float) -> None:
+    def __init__(self, name: str, channel: LineChannel, runner: Runner, timeout: float) -> None:
         self._name = name
-        self._dialogue = dialogue
+        self._channel = channel
         self._runner = runner
         self._timeout = timeout
 
     def ask(self, request: dict[str, Any]) -> Any:
         try:
-            line = self._dialogue.ask(json.dumps(request), self._timeout)
+            line = self._channel.ask(json.dumps(request), self._timeout)
             reply = json.loads(line.removeprefix("\ufeff"))
         except TimeoutError:
             raise self._error(f"gave no answer to `{request['op']}` in {self._timeout:g} s") from None
@@ -83,5 +83,5 @@ class Session:
         return reply["result"]
 
     def _error(self, what: str) -> DriverError:
-        said = self._runner.tail(self._dialogue.stderr)
+        said = self._runner.tail(self._channel.stderr)
         return DriverError(self._runner.redact(f"the {self._name} driver {what}.") + (f"\n{said}" if said else ""))

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from mutagate.core.mutant import Progress
-from mutagate.mutation.messages import count
-from mutagate.parity import scenarios as cells
-from mutagate.parity.config import Loaded, ParityGate, load_cases, load_scenarios
+from mutagate.mutation.messages import pluralize
+from mutagate.parity import scenarios
+from mutagate.parity.config import ParityGate, ScenarioFile, load_cases, load_scenarios
 from mutagate.parity.driver import Driver
 from mutagate.parity.scenarios import Attempt, Transcript
 from mutagate.project.workspace import Workspace
@@ -45,11 +45,11 @@ class ParityRun:
         self._no_reference: list[str] = []
 
     def run(self, record: GateRecord) -> None:
-        scenarios = load_scenarios(self._workspace.root, self._gate)
-        for done, loaded in enumerate(scenarios):
+        scenario_files = load_scenarios(self._workspace.root, self._gate)
+        for done, loaded in enumerate(scenario_files):
             play = {"corpus": self._corpus, "live": self._live, "suite": self._suite}[loaded.scenario.kind]
             record.cells += play(loaded)
-            self._progress("playing scenarios", done + 1, len(scenarios))
+            self._progress("playing scenarios", done + 1, len(scenario_files))
         if len(self._ports) < len(self._gate.ports):
             record.notes.append(f"Only these ports were run: {', '.join(self._ports)}.")
         statuses = Counter[str](cell.status for cell in record.cells)
@@ -69,44 +69,46 @@ class ParityRun:
             record.reason = f"no verdict without the reference: {self._no_reference[0]}"
         elif errors:
             record.reason = (
-                f"{count(len(errors), 'cell')} ended in an error, first {errors[0].scenario} in {errors[0].label}"
+                f"{pluralize(len(errors), 'cell')} ended in an error, first {errors[0].scenario} in {errors[0].label}"
             )
         elif not any(cell.runs for cell in record.cells):
             record.reason = "no cell could run. Mend what the cells report."
         elif failures or (holes and self._options.strict):
             record.status = "failed"
             record.reason = (
-                f"{count(len(failures), 'cell')} failed"
+                f"{pluralize(len(failures), 'cell')} failed"
                 if failures
-                else f"{count(len(holes), 'cell')} could not run (--strict)"
+                else f"{pluralize(len(holes), 'cell')} could not run (--strict)"
             )
         else:
             record.status = "passed"
 
-    def _corpus(self, loaded: Loaded) -> list[Cell]:
+    def _corpus(self, loaded: ScenarioFile) -> list[Cell]:
         scenario, root = loaded.scenario, self._workspace.root
         cases = load_cases(root, loaded)
         if self._options.record:
-            cases = cells.record_corpus(root, loaded, self._driver(self._reference(loaded), "corpus", loaded), cases)
+            cases = scenarios.record_corpus(
+                root, loaded, self._driver(self._reference(loaded), "corpus", loaded), cases
+            )
         if bare := next((case for case in cases if not case.recorded), None):
             raise MutagateError(f"{scenario.cases}:{bare.line}: no decision is recorded. Run the gate with --record.")
         self._vouched(loaded, lambda: self._driver(self._reference(loaded), "corpus", loaded))
 
         def attempt(name: str, _: int) -> Attempt:
-            return cells.replay_corpus(self._driver(name, "corpus", loaded), scenario, cases)
+            return scenarios.replay_corpus(self._driver(name, "corpus", loaded), scenario, cases)
 
-        evidence = count(len(cases), "case")
+        evidence = pluralize(len(cases), "case")
         return [self._cell(loaded, name, None, functools.partial(attempt, name), evidence) for name in self._ports]
 
-    def _live(self, loaded: Loaded) -> list[Cell]:
+    def _live(self, loaded: ScenarioFile) -> list[Cell]:
         scenario, name = loaded.scenario, self._reference(loaded)
 
         def play(client: str, server: str) -> Transcript:
-            return cells.play_live(
+            return scenarios.play_live(
                 self._driver(client, "client", loaded), self._driver(server, "server", loaded), scenario
             )
 
-        reference = self._vouched(loaded, lambda: cells.steady_transcript(name, lambda: play(name, name), scenario))
+        reference = self._vouched(loaded, lambda: scenarios.steady_transcript(name, lambda: play(name, name), scenario))
 
         def attempt(client: str, server: str, _: int) -> Attempt:
             if isinstance(reference, MutagateError):
@@ -115,12 +117,12 @@ class ParityRun:
                     if client == server == name
                     else NotRun(f"the reference gave nothing to compare with: {reference}")
                 )
-            return cells.against_reference(play(client, server), reference, scenario)
+            return scenarios.against_reference(play(client, server), reference, scenario)
 
         pairs = [(client, server) for client in self._ports for server in self._ports]
         return [self._cell(loaded, *pair, functools.partial(attempt, *pair)) for pair in pairs]
 
-    def _suite(self, loaded: Loaded) -> list[Cell]:
+    def _suite(self, loaded: ScenarioFile) -> list[Cell]:
         commands = loaded.scenario.commands
 
         def attempt(name: str, run: int) -> Attempt:
@@ -152,7 +154,7 @@ class ParityRun:
         ]
 
     def _cell(
-        self, loaded: Loaded, port: str, server: str | None, attempt: Callable[[int], Attempt], evidence: str = ""
+        self, loaded: ScenarioFile, port: str, server: str | None, attempt: Callable[[int], Attempt], evidence: str = ""
     ) -> Cell:
         scenario = loaded.scenario
         cell = Cell(
@@ -181,21 +183,21 @@ class ParityRun:
             cell.status, cell.reason, cell.differences = "failed", failed[0].reason, failed[0].differences
         return cell
 
-    def _vouched(self, loaded: Loaded, ask_reference: Callable[[], T]) -> T | MutagateError:
+    def _vouched(self, loaded: ScenarioFile, ask_reference: Callable[[], T]) -> T | MutagateError:
         try:
             return ask_reference()
         except MutagateError as error:
             self._no_reference += [] if loaded.scenario.informational else [f"{loaded.name}: {error}"]
             return error
 
-    def _can(self, name: str, role: str, loaded: Loaded) -> bool:
+    def _can(self, name: str, role: str, loaded: ScenarioFile) -> bool:
         try:
             self._driver(name, role, loaded)
         except MutagateError:
             return False
         return True
 
-    def _driver(self, name: str, role: str | None, loaded: Loaded) -> Driver:
+    def _driver(self, name: str, role: str | None, loaded: ScenarioFile) -> Driver:
         if name not in self._drivers:
             self._drivers[name] = self._built(name)
         driver = self._drivers[name]
@@ -219,7 +221,7 @@ class ParityRun:
             return error
         return driver
 
-    def _reference(self, loaded: Loaded) -> str:
+    def _reference(self, loaded: ScenarioFile) -> str:
         return loaded.scenario.reference or self._gate.reference
 
     def _relative(self, path: Path) -> str:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mutagate.parity import json_checks as values
-from mutagate.parity.config import Case, Loaded, Scenario, cases_path
+from mutagate.parity import json_checks
+from mutagate.parity.config import Case, Scenario, ScenarioFile, cases_path
 from mutagate.parity.driver import Driver, DriverError
 from mutagate.record.schema import Difference
 from mutagate.system import files
@@ -34,14 +34,14 @@ def replay_corpus(driver: Driver, scenario: Scenario, cases: list[Case]) -> Atte
     wrong, found = 0, list[Difference]()
     for case, decision in zip(cases, driver.decide([case.input for case in cases]), strict=True):
         differing = list(
-            values.differences(case.decision, decision, f"the case on line {case.line}", scenario.volatile)
+            json_checks.differences(case.decision, decision, f"the case on line {case.line}", scenario.volatile)
         )
         wrong += bool(differing)
         found += differing[: MOST_DIFFERENCES - len(found)]
     return Attempt(found, f"{wrong} of {len(cases)} decisions differ from the recorded ones" if wrong else "")
 
 
-def record_corpus(root: Path, loaded: Loaded, reference: Driver, cases: list[Case]) -> list[Case]:
+def record_corpus(root: Path, loaded: ScenarioFile, reference: Driver, cases: list[Case]) -> list[Case]:
     """Rewrites the decisions from the reference, if it agrees with a second run of itself."""
     decisions = reference.decide([case.input for case in cases])
     recorded = [
@@ -70,14 +70,14 @@ def play_live(client: Driver, server: Driver, scenario: Scenario) -> Transcript:
             raise DriverError(f'the {server.name} driver must answer `serve` with {{"port": N}}.')
         for label, step in zip(_labels(scenario), scenario.steps, strict=True):
             try:
-                request, must, should = values.resolved([step.request, step.must, step.should], named)
+                request, must, should = json_checks.resolved([step.request, step.must, step.should], named)
             except KeyError as missing:
                 broken.append(Difference(missing.args[0], "a value", "absent", label))
                 break
             observations.append(calling.ask({"op": "call", "port": port, "request": request}))
             named[step.name or ""] = observations[-1]
-            broken += values.unmet(must, observations[-1], f"`must` of {label}")
-            should_failed += len(list(values.unmet(should, observations[-1], label)))
+            broken += json_checks.unmet(must, observations[-1], f"`must` of {label}")
+            should_failed += len(list(json_checks.unmet(should, observations[-1], label)))
             should_total += len(should)
     return Transcript(
         observations,
@@ -104,7 +104,7 @@ def steady_transcript(reference: str, play: Callable[[], Transcript], scenario: 
 def _departures(transcript: Transcript, reference: Transcript, scenario: Scenario) -> Iterator[Difference]:
     steps = zip(_labels(scenario), scenario.steps, reference.observations, transcript.observations, strict=False)
     for label, step, expected, actual in steps:
-        yield from values.differences(
+        yield from json_checks.differences(
             expected, actual, f"the reference at {label}", [*scenario.volatile, *step.volatile]
         )
 

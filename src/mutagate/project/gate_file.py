@@ -8,8 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from mutagate.core.mutant import Kind
-from mutagate.system import files
-from mutagate.system import yaml_nodes as yamlfile
+from mutagate.system import files, yaml_nodes
 from mutagate.system.errors import MutagateError
 
 Argv = Annotated[list[str], Meta(min_length=1)]
@@ -18,11 +17,11 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 Seconds = Annotated[float, Meta(gt=0)]
 
 
-class Keys(Struct, forbid_unknown_fields=True, kw_only=True):
+class StrictStruct(Struct, forbid_unknown_fields=True, kw_only=True):
     """A mapping in a file that people write."""
 
 
-class Limits(Keys):
+class Limits(StrictStruct):
     """When a run is too odd to be believed."""
 
     no_kill: Count = 20
@@ -33,7 +32,7 @@ class Limits(Keys):
     file_crash_share: Share = 0.1
 
 
-class Policy(Keys):
+class Policy(StrictStruct):
     """What a team demands of its entries."""
 
     min_reason_length: Count = 0
@@ -43,14 +42,14 @@ class Policy(Keys):
     suppressions: Literal["allow", "fail"] = "allow"
 
 
-class BaseGate(Keys, kw_only=True):
+class BaseGate(StrictStruct, kw_only=True):
     tool: str
     timeout: Seconds = 1800
     informational: bool = False
     env: dict[str, str] = {}
 
 
-class Gate(BaseGate, kw_only=True):
+class MutationGate(BaseGate, kw_only=True):
     """A mutation gate. An adapter with keys of its own subclasses it."""
 
     path: str
@@ -78,17 +77,17 @@ _CHOICES = ("tool", "timeouts", "crashes", "recheck")
 
 
 def read_gate(path: Path, root: Path, shapes: Mapping[str, type[G]]) -> G:
-    document = yamlfile.parse(files.read_document(path), path)
+    document = yaml_nodes.parse(files.read_document(path), path)
     assert isinstance(document.value, dict)
     lines = {key: node.line for key, node in document.value.items()}
     data = {key: _tidy(key, value) for key, value in document.as_text().items()}
     tool = data.get("tool")
     if not isinstance(tool, str) or tool not in shapes:
         if tool is None:
-            yamlfile.convert(data, Gate, document, path)
+            yaml_nodes.convert(data, MutationGate, document, path)
         raise MutagateError(f"{path}:{lines['tool']}: unknown tool `{tool}`. Use one of: {', '.join(shapes)}.")
-    gate = yamlfile.convert(data, shapes[tool], document, path)
-    if isinstance(gate, Gate):
+    gate = yaml_nodes.convert(data, shapes[tool], document, path)
+    if isinstance(gate, MutationGate):
         # A set-up command may be what makes `workdir`.
         for key, folder in (("path", root / gate.path), ("workdir", root / gate.path / gate.workdir)):
             if files.within(root, folder) is None or not (folder.is_dir() or (key == "workdir" and gate.setup)):

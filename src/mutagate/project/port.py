@@ -12,7 +12,7 @@ from pathlib import Path
 
 from wcmatch import glob
 
-from mutagate.project.gate_file import Gate, expand
+from mutagate.project.gate_file import MutationGate, expand
 from mutagate.project.workspace import Workspace
 from mutagate.source.file import Checkout, Source
 from mutagate.system import files
@@ -48,7 +48,7 @@ def is_made_by_tools(folder: Path, siblings: Iterable[str]) -> bool:
 
 
 class Port:
-    def __init__(self, workspace: Workspace, name: str, gate: Gate, root: Path | None = None) -> None:
+    def __init__(self, workspace: Workspace, name: str, gate: MutationGate, root: Path | None = None) -> None:
         """`root` is that of a throwaway copy of the repository, if the port is to be used there."""
         self.workspace = workspace
         self.name = name

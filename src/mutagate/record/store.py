@@ -45,7 +45,7 @@ def read_record(path: Path) -> RunRecord:
         raise MutagateError(f"{path}: not a run record: {error}. Name a run's report.json.") from None
 
 
-class Store:
+class RunStore:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self.folder = workspace.output

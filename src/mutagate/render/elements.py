@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from mutagate.adapters.elements import STATUSES, line_breaks
 from mutagate.record.schema import MutantRecord, RunRecord
-from mutagate.render.labels import Sources, inert_json
+from mutagate.render.labels import Sources, escape_json
 from mutagate.source.file import Source
 from mutagate.source.languages import language_of
 from mutagate.source.positions import Positions
@@ -44,7 +44,7 @@ def render(record: RunRecord, sources: Sources) -> str:
         },
         "testFiles": {"": {"tests": [{"id": test, "name": test} for test in tests]}},
     }
-    return inert_json(json.dumps(report)) + "\n"
+    return escape_json(json.dumps(report)) + "\n"
 
 
 def _mutant(mutant: MutantRecord, source: Source, positions: Positions, reason: str) -> dict[str, object]:

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from mutagate.record import store
 from mutagate.record.schema import RunRecord
 from mutagate.render import elements, github, gitlab, html, junit, markdown, sarif
-from mutagate.render.labels import Sources, inert_json
+from mutagate.render.labels import Sources, escape_json
 
 FORMATS: dict[str, Callable[[RunRecord, Sources], str]] = {
-    "json": lambda record, _: inert_json(store.encode(record).decode()),
+    "json": lambda record, _: escape_json(store.encode(record).decode()),
     "markdown": markdown.render,
     "github": github.render,
     "sarif": sarif.render,

@@ -1,7 +1,7 @@
 """GitHub Actions annotations."""
 
 from mutagate.record.schema import RunRecord
-from mutagate.render import labels as common
+from mutagate.render import labels
 from mutagate.render.labels import Problem, Sources
 
 # GitHub shows 10 errors and 10 warnings of a step, and drops the rest without a word.
@@ -9,7 +9,7 @@ _MOST_PER_LEVEL = 10
 
 
 def render(record: RunRecord, sources: Sources) -> str:
-    problems = common.all_problems(record)
+    problems = labels.all_problems(record)
     problems.sort(key=lambda problem: not problem.rule.startswith("gate-"))
     shown = [p for level in ("error", "warning") for p in [p for p in problems if p.level == level][:_MOST_PER_LEVEL]]
     lines = list(map(_annotation, shown))
@@ -32,4 +32,4 @@ def _annotation(problem: Problem) -> str:
 
 
 def _escape(text: str) -> str:
-    return common.inert_lines(text).replace("%", "%25").replace("\n", "%0A")
+    return labels.escape_lines(text).replace("%", "%25").replace("\n", "%0A")

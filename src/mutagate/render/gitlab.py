@@ -3,19 +3,19 @@
 import json
 
 from mutagate.record.schema import RunRecord
-from mutagate.render import labels as common
+from mutagate.render import labels
 from mutagate.render.labels import Sources
 
 
 def render(record: RunRecord, sources: Sources) -> str:
     findings = [
         {
-            "description": common.inert_lines(f"{problem.title}: {problem.message}"),
+            "description": labels.escape_lines(f"{problem.title}: {problem.message}"),
             "check_name": f"mutagate/{problem.rule}",
             "fingerprint": problem.fingerprint,
             "severity": "major" if problem.level == "error" else "minor",
             "location": {"path": problem.file, "lines": {"begin": problem.line}},
         }
-        for problem in common.all_problems(record)
+        for problem in labels.all_problems(record)
     ]
     return json.dumps(findings, indent=1) + "\n"

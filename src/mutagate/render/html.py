@@ -6,7 +6,7 @@ from importlib import resources
 import msgspec
 
 from mutagate.record.schema import GateRecord, RunRecord
-from mutagate.render import labels as common
+from mutagate.render import labels
 from mutagate.render.labels import Sources
 
 
@@ -18,7 +18,7 @@ def render(record: RunRecord, sources: Sources) -> str:
     return (
         page.replace("/*STYLE*/", style)
         .replace("/*SCRIPT*/", script)
-        .replace("/*DATA*/", common.inert_json(data).replace("<", "\\u003c"))
+        .replace("/*DATA*/", labels.escape_json(data).replace("<", "\\u003c"))
     )
 
 
@@ -48,12 +48,12 @@ def _gate(gate: GateRecord, sources: Sources) -> dict[str, object]:
                     )
                 }
                 | {
-                    "change": common.change(mutant),
-                    "fate": common.fate(mutant),
+                    "change": labels.change(mutant),
+                    "fate": labels.status_label(mutant),
                     "tests": mutant.covered_by[:5],
-                    "siblings": common.evidence(mutant),
+                    "siblings": labels.evidence(mutant),
                     "reason": reasons.get(mutant.id),
-                    "command": common.approve_command(gate, mutant) if mutant.verdict == "unexcused" else None,
+                    "command": labels.approve_command(gate, mutant) if mutant.verdict == "unexcused" else None,
                 }
             )
     return {
@@ -61,8 +61,8 @@ def _gate(gate: GateRecord, sources: Sources) -> dict[str, object]:
             key: getattr(gate, key)
             for key in ("name", "tool", "tool_version", "status", "reason", "counts", "notes", "violations")
         },
-        "tally": common.tally(gate),
-        "remarks": common.remarks(gate),
+        "tally": labels.summary_line(gate),
+        "remarks": labels.remarks(gate),
         "files": [
             {
                 "path": file,
@@ -88,22 +88,22 @@ def _gate(gate: GateRecord, sources: Sources) -> dict[str, object]:
                     "expires",
                 )
             }
-            | {"state": common.entry_label(entry), "message": common.entry_message(entry)}
+            | {"state": labels.entry_label(entry), "message": labels.entry_message(entry)}
             for entry in gate.entries
         ],
-        "left_out": common.left_out_lines(gate),
+        "left_out": labels.left_out_lines(gate),
         "matrices": [
             {
                 "title": matrix.title,
                 "columns": matrix.columns,
-                "rows": [[name, [[cell.status, common.cell_text(cell)] for cell in row]] for name, row in matrix.rows],
+                "rows": [[name, [[cell.status, labels.cell_text(cell)] for cell in row]] for name, row in matrix.rows],
                 "details": [
-                    [cell.label, common.cell_details(cell)]
+                    [cell.label, labels.cell_details(cell)]
                     for _, row in matrix.rows
                     for cell in row
                     if cell.status != "passed"
                 ],
             }
-            for matrix in common.matrices(gate)
+            for matrix in labels.matrices(gate)
         ],
     }

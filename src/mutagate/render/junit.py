@@ -6,7 +6,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from mutagate.record.schema import GateRecord, RunRecord
-from mutagate.render import labels as common
+from mutagate.render import labels
 from mutagate.render.labels import Sources
 
 _TAGS = {"passed": None, "failed": "failure", "skipped": "skipped"}
@@ -29,22 +29,24 @@ def render(record: RunRecord, sources: Sources) -> str:
             root,
             "testsuite",
             {key: str(n) for key, n in totals.items()},
-            name=common.inert(gate.name),
+            name=labels.escape_controls(gate.name),
             time=f"{gate.seconds}",
         )
         for case in cases:
-            element = SubElement(suite, "testcase", classname=common.inert(case.group), name=common.inert(case.name))
+            element = SubElement(
+                suite, "testcase", classname=labels.escape_controls(case.group), name=labels.escape_controls(case.name)
+            )
             if case.tag or case.lines:
-                attributes = {"message": common.inert(case.lines[0])} if case.tag else {}
+                attributes = {"message": labels.escape_controls(case.lines[0])} if case.tag else {}
                 SubElement(element, case.tag or "system-out", attributes).text = "\n".join(
-                    map(common.inert, case.lines)
+                    map(labels.escape_controls, case.lines)
                 )
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
 
 
 def _cases(gate: GateRecord) -> Iterator[_Case]:
-    summary = [*(gate.reason or gate.status).split("\n"), common.tally(gate), *common.remarks(gate)]
+    summary = [*(gate.reason or gate.status).split("\n"), labels.summary_line(gate), *labels.remarks(gate)]
     explained = gate.status == "failed" and (
         gate.survivors or any(cell.status == "failed" and not cell.informational for cell in gate.cells)
     )
@@ -53,18 +55,18 @@ def _cases(gate: GateRecord) -> Iterator[_Case]:
     for mutant in gate.mutants:
         if mutant.verdict in ("unexcused", "debt"):
             lines = [
-                f"{common.change(mutant)}: {common.fate(mutant) if mutant.verdict != 'debt' else 'debt'}",
+                f"{labels.change(mutant)}: {labels.status_label(mutant) if mutant.verdict != 'debt' else 'debt'}",
                 mutant.location,
             ]
             lines += [*(f"- {text}" for text in mutant.before), *(f"+ {text}" for text in mutant.after)]
-            lines += [*common.evidence(mutant), common.approve_command(gate, mutant)]
+            lines += [*labels.evidence(mutant), labels.approve_command(gate, mutant)]
             tag = "failure" if mutant.verdict == "unexcused" else "skipped"
             yield _Case(
                 f"{gate.name}.{mutant.file}", f"{mutant.scope} {mutant.mutator} {mutant.id}".strip(), tag, lines
             )
     for cell in gate.cells:
         gates = cell.status == "passed" or (cell.status in ("failed", "error") and not cell.informational)
-        lines = common.cell_details(cell) if cell.status != "passed" else []
+        lines = labels.cell_details(cell) if cell.status != "passed" else []
         yield _Case(
             f"{gate.name}.{cell.scenario}", cell.label, _TAGS.get(cell.status, "error") if gates else "skipped", lines
         )

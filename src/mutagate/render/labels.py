@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
-from mutagate.mutation.messages import REASON, count
+from mutagate.mutation.messages import REASON, pluralize
 from mutagate.record.schema import Cell, EntryRecord, GateRecord, MutantRecord, RunRecord
 from mutagate.source.text import short_hash
 from mutagate.system.files import well_formed
@@ -17,17 +17,17 @@ _CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u20
 _CI_COMMAND = re.compile(r"^(\s*:)(?=:)|(##)(?=\[|vso\[)")
 
 
-def inert(text: str) -> str:
+def escape_controls(text: str) -> str:
     """One line in which nothing speaks to a terminal or to a CI system: control characters are spelt out."""
     spelt = _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), well_formed(text))
     return _CI_COMMAND.sub(r"\1\2\\", spelt)
 
 
-def inert_lines(text: str) -> str:
-    return "\n".join(map(inert, text.split("\n")))
+def escape_lines(text: str) -> str:
+    return "\n".join(map(escape_controls, text.split("\n")))
 
 
-def inert_json(document: str) -> str:
+def escape_json(document: str) -> str:
     """The same data, with no old-style CI command in it. Those count anywhere on a line."""
     return document.replace("##[", "#\\u0023[")
 
@@ -58,7 +58,9 @@ def problems(gate: GateRecord, prefix: str = "") -> Iterator[Problem]:
     if gate.status not in ("passed", "skipped") and not (gate.has_verdict and gate.survivors):
         yield other(level, f"gate-{gate.status.replace('_', '-')}", gate.reason or "", gate.gate_file, 1)
     for mutant in gate.survivors:
-        message = "\n".join([f"{change(mutant)}: {fate(mutant)}.", *evidence(mutant), approve_command(gate, mutant)])
+        message = "\n".join(
+            [f"{change(mutant)}: {status_label(mutant)}.", *evidence(mutant), approve_command(gate, mutant)]
+        )
         title = f"{gate.name}: {mutant.mutator} {'survived' if mutant.status != 'no_coverage' else 'is not covered'}"
         yield Problem(level, mutant.mutator, title, message, mutant.id, prefix + mutant.file, mutant.line, mutant)
     for breach in gate.violations:
@@ -117,21 +119,21 @@ def entry_message(entry: EntryRecord) -> str:
 
 
 def entry_title(entry: EntryRecord) -> str:
-    return (
-        f"{entry.file}{f' {entry.scope}' if entry.scope else ''}, `{brief(entry.line)}` → `{brief(entry.replacement)}`"
-    )
+    return f"{entry.file}{f' {entry.scope}' if entry.scope else ''}, `{truncate(entry.line)}` → `{truncate(entry.replacement)}`"
 
 
-def brief(text: str, width: int = 80) -> str:
+def truncate(text: str, width: int = 80) -> str:
     text = " ".join(text.split())
     return text if len(text) <= width else f"{text[: width - 1]}…"
 
 
 def change(mutant: MutantRecord) -> str:
-    return f"`{brief(mutant.original)}` " + (f"→ `{brief(mutant.replacement)}`" if mutant.replacement else "removed")
+    return f"`{truncate(mutant.original)}` " + (
+        f"→ `{truncate(mutant.replacement)}`" if mutant.replacement else "removed"
+    )
 
 
-def fate(mutant: MutantRecord) -> str:
+def status_label(mutant: MutantRecord) -> str:
     if mutant.detected_in:
         return "unstable: detected in {} of {} runs".format(*mutant.detected_in)
     words = {"no_coverage": "not covered", "timeout": "timed out"}.get(mutant.status, mutant.status)
@@ -159,7 +161,7 @@ def groups(mutants: list[MutantRecord], least: int = 3) -> list[list[MutantRecor
     return found
 
 
-def tally(gate: GateRecord) -> str:
+def summary_line(gate: GateRecord) -> str:
     """The gate's counts in one line. Debt, timeouts and what was not counted always show."""
     counts = gate.counts
     if "cells" in counts:
@@ -170,7 +172,7 @@ def tally(gate: GateRecord) -> str:
         ]
         if total := sum(cell.should_total for cell in gate.cells):
             parts.append(f"should {sum(cell.should_passed for cell in gate.cells)}/{total}")
-        return f"{count(counts['cells'], 'cell')}: {', '.join(parts)}"
+        return f"{pluralize(counts['cells'], 'cell')}: {', '.join(parts)}"
     if "total" not in counts:
         return ""
     # A timeout or a crash that the gate judges as a survivor is counted once, by its verdict.
@@ -182,7 +184,7 @@ def tally(gate: GateRecord) -> str:
     states = [
         f"{counts[key]} {key}" for key in ("stale", "ambiguous", "expired", "unchecked", "recheck") if counts.get(key)
     ]
-    return f"{count(counts['total'], 'mutant')}: {mutants}" + (f"; entries: {', '.join(states)}" if states else "")
+    return f"{pluralize(counts['total'], 'mutant')}: {mutants}" + (f"; entries: {', '.join(states)}" if states else "")
 
 
 def remarks(gate: GateRecord) -> list[str]:

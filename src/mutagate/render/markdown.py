@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from mutagate.mutation.messages import count
+from mutagate.mutation.messages import pluralize
 from mutagate.record.schema import GateRecord, RunRecord
-from mutagate.render import labels as common
+from mutagate.render import labels
 from mutagate.render.labels import Sources
 
 # GitHub drops a job summary of over 1 MiB without failing the step.
@@ -15,12 +15,12 @@ _SPECIAL = re.compile(r"[\\`*_\[\]|~#@$!]")
 
 
 def escape(text: str) -> str:
-    text = _SPECIAL.sub(r"\\\g<0>", common.inert(" ".join(text.split("\n"))))
+    text = _SPECIAL.sub(r"\\\g<0>", labels.escape_controls(" ".join(text.split("\n"))))
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
 def fenced(lines: Sequence[str], language: str = "text") -> str:
-    body = "\n".join(map(common.inert, lines))
+    body = "\n".join(map(labels.escape_controls, lines))
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
     return f"{fence}{language}\n{body}\n{fence}\n"
 
@@ -33,7 +33,7 @@ def render(record: RunRecord, sources: Sources, most_bytes: int = MOST_BYTES) ->
     head = [f"## mutagate: {record.status}\n", "| gate | status | result |", "|---|---|---|"]
     for gate in record.gates:
         said = "; ".join(
-            filter(None, [common.tally(gate), *common.remarks(gate), (gate.reason or "").partition("\n")[0]])
+            filter(None, [labels.summary_line(gate), *labels.remarks(gate), (gate.reason or "").partition("\n")[0]])
         )
         head.append(f"| {escape(gate.name)} | {gate.status} | {escape(said)} |")
     sections = [(gate.name, list(_blocks(gate))) for gate in record.gates]
@@ -50,7 +50,7 @@ def _fitting(blocks: list[tuple[str, int]], room: int) -> Iterator[str]:
     for index, (block, _) in enumerate(blocks):
         room -= len(block.encode()) + 1
         if room < 0:
-            yield f"{count(sum(items for _, items in blocks[index:]), 'more item')} left out; report.json has all.\n"
+            yield f"{pluralize(sum(items for _, items in blocks[index:]), 'more item')} left out; report.json has all.\n"
             return
         yield block
 
@@ -58,31 +58,33 @@ def _fitting(blocks: list[tuple[str, int]], room: int) -> Iterator[str]:
 def _blocks(gate: GateRecord) -> Iterator[tuple[str, int]]:
     if not gate.has_verdict and gate.status != "skipped":
         yield fenced((gate.reason or "").split("\n")), 1
-    for first, *others in common.groups(gate.survivors):
-        text = f"**{escape(first.location)}** {escape(f'{first.mutator}, {first.id}: {common.fate(first)}')}\n\n"
-        text += diff(first.before, first.after) + "".join(f"\n- {escape(said)}\n" for said in common.evidence(first))
+    for first, *others in labels.groups(gate.survivors):
+        text = (
+            f"**{escape(first.location)}** {escape(f'{first.mutator}, {first.id}: {labels.status_label(first)}')}\n\n"
+        )
+        text += diff(first.before, first.after) + "".join(f"\n- {escape(said)}\n" for said in labels.evidence(first))
         if others:
             listed = ", ".join(f"{other.location} ({other.id})" for other in others[:50])
             text += f"\nAnd {len(others)} more of this pattern: {escape(listed)}{', …' * (len(others) > 50)}\n"
-        yield f"{text}\n{fenced([common.approve_command(gate, first, group=bool(others))], 'sh')}", 1 + len(others)
-    for matrix in common.matrices(gate):
-        rows = [["", *matrix.columns], *([name, *map(common.cell_text, row)] for name, row in matrix.rows)]
+        yield f"{text}\n{fenced([labels.approve_command(gate, first, group=bool(others))], 'sh')}", 1 + len(others)
+    for matrix in labels.matrices(gate):
+        rows = [["", *matrix.columns], *([name, *map(labels.cell_text, row)] for name, row in matrix.rows)]
         table = [f"| {' | '.join(map(escape, row))} |" for row in rows]
         table.insert(1, "|---" * len(rows[0]) + "|")
         yield f"**{escape(matrix.title)}**\n\n" + "\n".join(table) + "\n", 1
     for cell in gate.cells:
         if cell.status != "passed":
-            yield f"{escape(f'{cell.scenario}, {cell.label}')}:\n\n{fenced(common.cell_details(cell))}", 1
+            yield f"{escape(f'{cell.scenario}, {cell.label}')}:\n\n{fenced(labels.cell_details(cell))}", 1
     items = [f"policy: {breach.file}:{breach.line}: {breach.message}" for breach in gate.violations]
     items += [
-        f"{common.entry_label(entry)} entry: {common.entry_title(entry)}: {common.entry_message(entry)}"
-        for entry in common.entries_to_look_at(gate)
+        f"{labels.entry_label(entry)} entry: {labels.entry_title(entry)}: {labels.entry_message(entry)}"
+        for entry in labels.entries_to_look_at(gate)
     ]
     items += [
         f"approved {m.location}: {said}"
         for m in gate.mutants
         if m.verdict != "unexcused"
-        for said in common.evidence(m)
+        for said in labels.evidence(m)
     ]
-    items += [*(f"left out: {text}" for text in common.left_out_lines(gate)), *(f"note: {note}" for note in gate.notes)]
+    items += [*(f"left out: {text}" for text in labels.left_out_lines(gate)), *(f"note: {note}" for note in gate.notes)]
     yield from ((f"- {escape(item)}" + "\n" * (item is items[-1]), 1) for item in items)

@@ -4,7 +4,7 @@ import json
 from urllib.parse import quote
 
 from mutagate.record.schema import GateRecord, RunRecord
-from mutagate.render import labels as common
+from mutagate.render import labels
 from mutagate.render.labels import Problem, Sources
 
 _MOST_RUNS = 20
@@ -27,9 +27,9 @@ def render(record: RunRecord, sources: Sources) -> str:
 
 
 def _run(record: RunRecord, gates: list[GateRecord]) -> dict[str, object]:
-    problems = [problem for gate in gates for problem in common.problems(gate, record.git_prefix)]
+    problems = [problem for gate in gates for problem in labels.problems(gate, record.git_prefix)]
     shown = problems[:_MOST_RESULTS]
-    notices = [f"{gate.name}: {remark}" for gate in gates for remark in common.remarks(gate)]
+    notices = [f"{gate.name}: {remark}" for gate in gates for remark in labels.remarks(gate)]
     notices += [f"{len(problems) - len(shown)} more results were left out."] if len(shown) < len(problems) else []
     rules = [{"id": rule, "shortDescription": {"text": _braced(rule)}} for rule in dict.fromkeys(p.rule for p in shown)]
     return {
@@ -63,4 +63,4 @@ def _result(problem: Problem) -> dict[str, object]:
 
 def _braced(text: str) -> str:
     """In a SARIF message a single brace starts a placeholder."""
-    return common.inert_lines(text).replace("{", "{{").replace("}", "}}")
+    return labels.escape_lines(text).replace("{", "{{").replace("}", "}}")

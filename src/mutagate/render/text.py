@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from mutagate.mutation.messages import count
+from mutagate.mutation.messages import pluralize
 from mutagate.record.schema import GateRecord, MutantRecord, RunRecord
-from mutagate.render import labels as common
+from mutagate.render import labels
 from mutagate.source.text import shared_length
 
 STATUS_STYLES = {"passed": "green", "failed": "bold red", "error": "bold magenta", "skipped": "dim"}
@@ -22,7 +22,7 @@ def line(*pieces: Piece) -> Text:
     text = Text()
     for piece in pieces:
         words, style = (piece, "") if isinstance(piece, str) else piece
-        text.append(common.inert(words).expandtabs(4), style)
+        text.append(labels.escape_controls(words).expandtabs(4), style)
     return text
 
 
@@ -59,7 +59,7 @@ def render(record: RunRecord, folder: str) -> Iterator[Text]:
             yield line()
     width = max((len(gate.name) for gate in record.gates), default=0)
     for gate in record.gates:
-        said = [common.tally(gate), *common.remarks(gate)]
+        said = [labels.summary_line(gate), *labels.remarks(gate)]
         if gate.status == "skipped" or (gate.status == "failed" and not gate.survivors):
             said.append(gate.reason or "")
         status = (f"{gate.status:<7}", STATUS_STYLES.get(gate.status, "yellow"))
@@ -75,75 +75,80 @@ def _details(gate: GateRecord) -> Iterator[Text]:
     yield from _matrices(gate)
     for breach in gate.violations[:_MOST_GROUPS]:
         yield line(("  policy ", "red"), f"{breach.file}:{breach.line}: {breach.message}")
-    entries = common.entries_to_look_at(gate)
+    entries = labels.entries_to_look_at(gate)
     by_id = {mutant.id: mutant for mutant in gate.mutants if mutant.siblings}
     for entry in entries[:_MOST_GROUPS]:
         yield line(
-            (f"  {common.entry_label(entry)} ", "yellow"),
-            f"{gate.allowlist}:{entry.allowlist_line}  {common.entry_title(entry)}",
+            (f"  {labels.entry_label(entry)} ", "yellow"),
+            f"{gate.allowlist}:{entry.allowlist_line}  {labels.entry_title(entry)}",
         )
-        yield line(f"    {common.entry_message(entry)}")
+        yield line(f"    {labels.entry_message(entry)}")
         yield from (
             line((f"    {said}", "cyan"))
-            for said in (common.evidence(by_id[entry.mutant]) if entry.mutant in by_id else ())
+            for said in (labels.evidence(by_id[entry.mutant]) if entry.mutant in by_id else ())
         )
     yield from _cut(len(entries) - _MOST_GROUPS)
     crashed = [
-        f"{m.location} {common.change(m)}: {common.fate(m)}"
+        f"{m.location} {labels.change(m)}: {labels.status_label(m)}"
         for m in gate.mutants
         if m.status == "crashed" and m.verdict == "uncounted"
     ]
     unstable = [
-        f"{m.location} {m.id}: {common.fate(m)}" for m in gate.mutants if m.detected_in and m.verdict != "unexcused"
+        f"{m.location} {m.id}: {labels.status_label(m)}"
+        for m in gate.mutants
+        if m.detected_in and m.verdict != "unexcused"
     ]
-    for label, items in (("no verdict", crashed), ("varies", unstable), ("left out", common.left_out_lines(gate))):
+    for label, items in (("no verdict", crashed), ("varies", unstable), ("left out", labels.left_out_lines(gate))):
         yield from (line((f"  {label} ", "dim"), item) for item in items[:_MOST_LISTED])
         yield from _cut(len(items) - _MOST_LISTED)
     yield from (line(("  note ", "dim"), note) for note in gate.notes)
 
 
 def _survivors(gate: GateRecord) -> Iterator[Text]:
-    groups = common.groups(gate.survivors)
+    groups = labels.groups(gate.survivors)
     for first, *others in groups[:_MOST_GROUPS]:
         yield from survivor(first)
         if others:
             yield line((f"    and {len(others)} more of this pattern:", "bold"))
             yield from (line(f"      {other.location}  ", (other.id, "yellow")) for other in others[:_MOST_LISTED])
             yield from _cut(len(others) - _MOST_LISTED, "      ")
-        yield line(("    Kill it with a test, or: ", "dim"), common.approve_command(gate, first, group=bool(others)))
+        yield line(("    Kill it with a test, or: ", "dim"), labels.approve_command(gate, first, group=bool(others)))
         yield line()
     yield from _cut(sum(map(len, groups[_MOST_GROUPS:])))
     if len(groups) > 1:
         yield line(
-            f"  {count(len(gate.survivors), 'survivor')}. Go through them with ",
+            f"  {pluralize(len(gate.survivors), 'survivor')}. Go through them with ",
             (f"mutagate review {gate.name}", "bold"),
         )
 
 
 def survivor(mutant: MutantRecord) -> Iterator[Text]:
     yield line(
-        (f"  {mutant.location}", "bold"), f"  {mutant.mutator}  ", (mutant.id, "yellow"), f"  {common.fate(mutant)}"
+        (f"  {mutant.location}", "bold"),
+        f"  {mutant.mutator}  ",
+        (mutant.id, "yellow"),
+        f"  {labels.status_label(mutant)}",
     )
     yield from diff(mutant.before, mutant.after)
-    yield from (line((f"    {said}", "cyan")) for said in common.evidence(mutant))
+    yield from (line((f"    {said}", "cyan")) for said in labels.evidence(mutant))
 
 
 def _matrices(gate: GateRecord) -> Iterator[Text]:
-    for matrix in common.matrices(gate):
+    for matrix in labels.matrices(gate):
         cells = [cell for _, row in matrix.rows for cell in row]
         head = max(len(name) for name, _ in matrix.rows) + 2
-        width = max(map(len, [*matrix.columns, *map(common.cell_text, cells)])) + 2
+        width = max(map(len, [*matrix.columns, *map(labels.cell_text, cells)])) + 2
         yield line((f"  {matrix.title}", "bold"))
         yield line(" " * (4 + head), ("".join(name.ljust(width) for name in matrix.columns).rstrip(), "dim"))
         for name, row in matrix.rows:
-            pieces = [(common.cell_text(cell).ljust(width), STATUS_STYLES.get(cell.status, "yellow")) for cell in row]
+            pieces = [(labels.cell_text(cell).ljust(width), STATUS_STYLES.get(cell.status, "yellow")) for cell in row]
             yield line((f"    {name:<{head}}", "dim"), *pieces)
         by_cause: dict[str, list[str]] = {}
         for cell in cells:
             if cell.status != "passed":
-                by_cause.setdefault("\n".join(common.cell_details(cell)), []).append(cell.label)
-        for cause, labels in by_cause.items():
-            yield from quoted(f"{', '.join(labels)}: {cause}", "    ")
+                by_cause.setdefault("\n".join(labels.cell_details(cell)), []).append(cell.label)
+        for cause, names in by_cause.items():
+            yield from quoted(f"{', '.join(names)}: {cause}", "    ")
 
 
 def _cut(more: int, indent: str = "  ") -> Iterator[Text]:

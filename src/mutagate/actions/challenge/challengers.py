@@ -6,8 +6,8 @@ import re
 from itertools import zip_longest
 from typing import NamedTuple, Protocol
 
-from mutagate.mutation.messages import count
-from mutagate.parity import json_checks as values
+from mutagate.mutation.messages import pluralize
+from mutagate.parity import json_checks
 from mutagate.parity.config import ParityGate, load_cases, load_scenarios
 from mutagate.parity.driver import Driver, DriverError
 from mutagate.project.port import Port
@@ -47,7 +47,7 @@ class CorpusChallenger:
             raise MutagateError(
                 f"no corpus scenario can run in {name}. Add one, or a `challenge` command to the gate file."
             )
-        self.effort = count(len(self._cases), "case")
+        self.effort = pluralize(len(self._cases), "case")
         self._unmutated = list(self._driver.decide([value for value, _ in self._cases]))
         if unsteady := self._first_difference():
             raise MutagateError(
@@ -68,7 +68,7 @@ class CorpusChallenger:
                     actual = next(decisions)
                 except DriverError as error:
                     return Witness(json.dumps(value), json.dumps(expected), str(error))
-                if any(values.differences(expected, actual, "", volatile)):
+                if any(json_checks.differences(expected, actual, "", volatile)):
                     return Witness(json.dumps(value), json.dumps(expected), json.dumps(actual))
         return None
 

@@ -1,4 +1,4 @@
-"""Finding a port's packages, and their mutants."""
+"""MutantOutcome a port's packages, and their mutants."""
 
 import itertools
 import json
@@ -12,11 +12,11 @@ from msgspec import Meta
 
 from mutagate.adapters import elements
 from mutagate.adapters.base import Adapter, Toolchain, default_workers
-from mutagate.adapters.go.binary import Suite
-from mutagate.adapters.go.package_run import Analysis, Campaign, Planned
+from mutagate.adapters.go.binary import BinaryRunner
+from mutagate.adapters.go.package_run import Analysis, PackageRun, Planned
 from mutagate.adapters.go.toolchain import Go, Package, fingerprint, go_settings, split_flags
-from mutagate.core.mutant import Findings, LeftOut, Mutant
-from mutagate.project.gate_file import Gate
+from mutagate.core.mutant import LeftOut, Mutant, ToolResult
+from mutagate.project.gate_file import MutationGate
 from mutagate.project.port import Port
 from mutagate.project.selection import Selection
 from mutagate.source.text import decode
@@ -48,7 +48,7 @@ Operator = Literal[
 Pairs = list[tuple[Planned, Mutant]]
 
 
-class GoGate(Gate, kw_only=True):
+class GoGate(MutationGate, kw_only=True):
     operators: list[Operator] | None = None
     ignore_noise: bool = True
     isolate: bool = False
@@ -70,9 +70,9 @@ class GoEngine(Adapter[GoGate]):
         self._go = Go(self.job, self.command("go"), settings, flags)
         return Toolchain(settings["GOVERSION"].removeprefix("go"), fingerprint(self, settings))
 
-    def run(self, selection: Selection | None) -> Findings:
+    def run(self, selection: Selection | None) -> ToolResult:
         selection = selection or Selection.whole(self.port.checkout, self.mutable())
-        findings, workers = Findings(), self.job.workers or default_workers()
+        findings, workers = ToolResult(), self.job.workers or default_workers()
         self.job.progress("finding mutants")
         packages = self._packages()
         analysed = [(package, *found) for package in packages if (found := self._analyse(package, selection, findings))]
@@ -92,7 +92,7 @@ class GoEngine(Adapter[GoGate]):
         return findings
 
     @classmethod
-    def parse(cls, port: Port, report: Path) -> Findings:
+    def parse(cls, port: Port, report: Path) -> ToolResult:
         """The engine writes no report of its own, but `--format elements` makes one."""
         return elements.read_report(port, report)
 
@@ -110,8 +110,10 @@ class GoEngine(Adapter[GoGate]):
         tick: Callable[[], None],
     ) -> list[str]:
         testers = [package, *(_importers(package, packages) if self.gate.importers else ())]
-        suites = [Suite(self._go, tester, self.gate.memory_mb * files.MIB) for tester in testers if tester.has_tests]
-        campaign = Campaign(self._go, package, suites, pool, self.job.workers or default_workers())
+        suites = [
+            BinaryRunner(self._go, tester, self.gate.memory_mb * files.MIB) for tester in testers if tester.has_tests
+        ]
+        campaign = PackageRun(self._go, package, suites, pool, self.job.workers or default_workers())
         campaign.run(pending, overlay, tick)
         return campaign.notes
 
@@ -131,7 +133,7 @@ class GoEngine(Adapter[GoGate]):
         return [package for folder in sorted(folders) for package in self._go.packages(folder) if package.dir]
 
     def _analyse(
-        self, package: Package, selection: Selection, findings: Findings
+        self, package: Package, selection: Selection, findings: ToolResult
     ) -> tuple[Pairs, dict[str, str]] | None:
         """Adds the package's mutants to `findings`. Returns those that need testing, and the instrumented files."""
         compiled = [*package.go_files, *package.cgo_files]

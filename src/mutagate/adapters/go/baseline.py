@@ -5,7 +5,7 @@ import threading
 from collections import Counter
 from concurrent.futures import Executor
 
-from mutagate.adapters.go.binary import Binary, Result, Suite, Switch
+from mutagate.adapters.go.binary import Binary, BinaryRunner, Result, Switch
 from mutagate.system.errors import MutagateError
 
 SOMETIMES = "fails only sometimes"
@@ -19,8 +19,8 @@ class RedBaseline(MutagateError):
     """The tests fail with no mutant on."""
 
 
-class Survey:
-    def __init__(self, suite: Suite, binary: Binary, pool: Executor, workers: int) -> None:
+class SuiteBaseline:
+    def __init__(self, suite: BinaryRunner, binary: Binary, pool: Executor, workers: int) -> None:
         self.suite = suite
         self.binary = binary
         self.unreliable: dict[str, str] = {}

@@ -43,7 +43,7 @@ class Result(NamedTuple):
 OFF = Switch()
 
 
-class Suite:
+class BinaryRunner:
     def __init__(self, go: Go, package: Package, memory: int) -> None:
         self.package = package
         self.runner = go.job.runner

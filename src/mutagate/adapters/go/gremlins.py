@@ -16,8 +16,8 @@ from mutagate.adapters.base import (
 )
 from mutagate.adapters.go import GoEngine
 from mutagate.adapters.go.toolchain import fingerprint, go_settings
-from mutagate.core.mutant import Findings, Mutant, Status
-from mutagate.project.gate_file import Gate
+from mutagate.core.mutant import Mutant, Status, ToolResult
+from mutagate.project.gate_file import MutationGate
 from mutagate.project.port import Port
 from mutagate.project.selection import Selection
 from mutagate.source.positions import Positions
@@ -78,7 +78,7 @@ class _Report(Struct):
     files: list[_File]
 
 
-class Gremlins(Adapter[Gate]):
+class Gremlins(Adapter[MutationGate]):
     suffixes = GoEngine.suffixes
     tests = GoEngine.tests
     not_sources = GoEngine.not_sources
@@ -94,7 +94,7 @@ class Gremlins(Adapter[Gate]):
             version, None if version == "dev" else [said, settings, fingerprint(self, go_settings(self, ["go"]))]
         )
 
-    def run(self, selection: Selection | None) -> Findings:
+    def run(self, selection: Selection | None) -> ToolResult:
         report = self.job.scratch / "gremlins.json"
         argv = [
             *self.command("gremlins"),
@@ -113,12 +113,12 @@ class Gremlins(Adapter[Gate]):
         self.job.progress("running gremlins")
         outcome = self.runner.run([*argv, *self.args], self.port.workdir, env=env)
         if selection and outcome.exit_code == 0 and "No results to report" in outcome.output:
-            return Findings()
+            return ToolResult()
         return self.fresh_report(report, outcome, good_exits=(0, 10, 11))
 
     @classmethod
-    def parse(cls, port: Port, report: Path) -> Findings:
-        findings = Findings(notes=["gremlins reports a mutant that does not compile as killed; `tool: go` does not."])
+    def parse(cls, port: Port, report: Path) -> ToolResult:
+        findings = ToolResult(notes=["gremlins reports a mutant that does not compile as killed; `tool: go` does not."])
         for reported in files.read_json(report, _Report, "gremlins report").files:
             source = port.checkout[reported_file(port, port.workdir / reported.file_name.replace("\\", "/"), report)]
             if "testdata" in Path(reported.file_name).parts:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from mutagate.adapters.go.baseline import Survey
+from mutagate.adapters.go.baseline import SuiteBaseline
 from mutagate.adapters.go.binary import OFF, Binary, Result, Switch
 from mutagate.core.mutant import Status
 
@@ -11,41 +11,43 @@ _MOST_PATTERN_BYTES = 100_000  # Linux allows one argument 128 KiB
 _ENDLESS = {"hit limit": "endless loop", "deadline": "deadline expired twice", "memory": "memory cap exceeded"}
 
 
-class Finding(NamedTuple):
+class MutantOutcome(NamedTuple):
     status: Status
     killer: str | None = None
     detail: str = ""
 
 
-class Trial:
-    def __init__(self, survey: Survey, binary: Binary, switch: Switch = OFF) -> None:
+class MutantRun:
+    def __init__(self, survey: SuiteBaseline, binary: Binary, switch: Switch = OFF) -> None:
         self._survey = survey
         self._binary = binary
         self._switch = switch
         self._doubtful: set[str] = set()
 
-    def run(self, *stages: list[str]) -> Finding:
+    def run(self, *stages: list[str]) -> MutantOutcome:
         """Tries each set of tests in turn, and then all of them, since state may pass from one test to the next."""
         tried: list[list[str]] = []
         for stage in (*filter(None, stages), self._survey.tests):
             if stage not in tried and (finding := self._try(stage)):
                 return finding
             tried.append(stage)
-        return Finding("survived")
+        return MutantOutcome("survived")
 
-    def _try(self, stage: list[str]) -> Finding | None:
+    def _try(self, stage: list[str]) -> MutantOutcome | None:
         survey = self._survey
         while (tests := [t for t in stage if t not in survey.unreliable and t not in self._doubtful]) or not stage:
             result = self._attempt(tests)
             if result.passed:
                 return None
             if result.ending == "crashed":
-                return Finding("crashed", detail=f"the test binary was killed by signal {-result.outcome.exit_code}")
+                return MutantOutcome(
+                    "crashed", detail=f"the test binary was killed by signal {-result.outcome.exit_code}"
+                )
             if result.ending in _ENDLESS:
-                return Finding("timeout", detail=_ENDLESS[result.ending])
+                return MutantOutcome("timeout", detail=_ENDLESS[result.ending])
             killer = tests[0] if len(tests) == 1 else next((test for test in result.failed if test in tests), None)
             if self._confirms(killer, tests):
-                return Finding("killed", killer)
+                return MutantOutcome("killed", killer)
             if killer is None:
                 return None
             self._doubtful.add(killer)
@@ -62,7 +64,7 @@ class Trial:
         if tests == [killer] or self._attempt(tests).passed:
             return False
         # It takes several tests together. That is a kill only if they pass together without the mutant.
-        return Trial(survey, survey.binary)._attempt(tests).passed
+        return MutantRun(survey, survey.binary)._attempt(tests).passed
 
     def _attempt(self, tests: list[str]) -> Result:
         """A limit that is reached is tried again with more room, so that a busy machine changes no verdict."""

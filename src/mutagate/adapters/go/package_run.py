@@ -9,9 +9,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from mutagate.adapters.go.baseline import RedBaseline, Survey
-from mutagate.adapters.go.binary import Binary, Suite, Switch
-from mutagate.adapters.go.mutant_run import Finding, Trial
+from mutagate.adapters.go.baseline import RedBaseline, SuiteBaseline
+from mutagate.adapters.go.binary import Binary, BinaryRunner, Switch
+from mutagate.adapters.go.mutant_run import MutantOutcome, MutantRun
 from mutagate.adapters.go.toolchain import Go, Package
 from mutagate.core.mutant import Mutant
 
@@ -42,8 +42,8 @@ class Analysis(Struct, rename="pascal"):
     problem: str
 
 
-class Campaign:
-    def __init__(self, go: Go, package: Package, suites: list[Suite], pool: Executor, workers: int) -> None:
+class PackageRun:
+    def __init__(self, go: Go, package: Package, suites: list[BinaryRunner], pool: Executor, workers: int) -> None:
         """`suites` may kill the package's mutants: its own tests, and perhaps those of its importers."""
         self.notes: list[str] = []
         self._go = go
@@ -51,7 +51,7 @@ class Campaign:
         self._suites = suites
         self._pool = pool
         self._workers = workers
-        self._surveys: list[Survey] = []
+        self._surveys: list[SuiteBaseline] = []
         self._is_switched = False
         self._killers: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
 
@@ -87,20 +87,20 @@ class Campaign:
             )
         self._surveys = [self._surveyed(suite, None) for suite in self._suites]
 
-    def _surveyed(self, suite: Suite, overlay: Path | None) -> Survey:
+    def _surveyed(self, suite: BinaryRunner, overlay: Path | None) -> SuiteBaseline:
         path, outcome = self._go.build(suite.package, overlay)
         if path is None:
             message = f"the tests of {suite.package.import_path} do not compile. Mend that first"
             raise RedBaseline(str(suite.runner.failure(message, outcome)))
-        return Survey(suite, Binary(path, overlay), self._pool, self._workers)
+        return SuiteBaseline(suite, Binary(path, overlay), self._pool, self._workers)
 
     def _test(self, planned: Planned, mutant: Mutant) -> None:
         switched = planned.plan == "switched" and self._is_switched
-        finding = Finding("no_coverage", detail=NEVER_REACHED)
+        finding = MutantOutcome("no_coverage", detail=NEVER_REACHED)
         mutant.covered_by, mutant.killed_by = (), ()
         overlay = None if switched else self._own_overlay(planned)
         if overlay and not self._surveys and self._go.build(self._package, overlay, record=False)[0] is None:
-            finding = Finding("invalid", detail="it does not compile")
+            finding = MutantOutcome("invalid", detail="it does not compile")
         for survey in self._surveys:
             if overlay:
                 finding = self._built_apart(survey, overlay)
@@ -114,28 +114,28 @@ class Campaign:
                 break
         mutant.status, mutant.detail = finding.status, finding.detail
 
-    def _switched(self, survey: Survey, planned: Planned, mutant: Mutant) -> Finding:
+    def _switched(self, survey: SuiteBaseline, planned: Planned, mutant: Mutant) -> MutantOutcome:
         if planned.edge and not survey.reaches(planned.edge):  # then the mutant computes just what the original does
-            return Finding("survived", detail=NO_BOUNDARY)
+            return MutantOutcome("survived", detail=NO_BOUNDARY)
         covering = survey.covering(planned.edge or planned.site)
         scope = self._go.job.port.checkout[mutant.file].scope_at(mutant.start)
         killers = self._killers[mutant.file, scope]
         likeliest = sorted(covering, key=lambda test: (-killers[test], len(survey.alone[test].sites)))
         rest = [test for test in covering if test not in likeliest[:1]]
         is_quick = survey.whole.outcome.seconds < 0.1  # then one run of all costs less than a run of some and then all
-        finding = Trial(survey, survey.binary, Switch(planned.site, planned.choice)).run(
+        finding = MutantRun(survey, survey.binary, Switch(planned.site, planned.choice)).run(
             likeliest[:1], [] if is_quick else rest
         )
         if finding.killer:
             killers[finding.killer] += 1
         return finding._replace(detail=UNNOTICED) if finding.status == "survived" else finding
 
-    def _built_apart(self, survey: Survey, overlay: Path) -> Finding:
+    def _built_apart(self, survey: SuiteBaseline, overlay: Path) -> MutantOutcome:
         path, _ = self._go.build(survey.suite.package, overlay, record=False)
         if path is None:
-            return Finding("invalid", detail="it does not compile")
+            return MutantOutcome("invalid", detail="it does not compile")
         try:
-            finding = Trial(survey, Binary(path, overlay)).run()
+            finding = MutantRun(survey, Binary(path, overlay)).run()
         finally:
             survey.suite.discard(Binary(path, overlay))
         return finding._replace(detail="no test noticed") if finding.status == "survived" else finding
@@ -147,6 +147,6 @@ class Campaign:
         edited.write_bytes(data[: planned.start] + planned.replacement.encode() + data[planned.end :])
         return self._go.overlay({str(original): str(edited)})
 
-    def _named(self, survey: Survey, test: str) -> str:
+    def _named(self, survey: SuiteBaseline, test: str) -> str:
         package = survey.suite.package
         return test if package is self._package else f"{package.import_path}.{test}"

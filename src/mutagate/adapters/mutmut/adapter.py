@@ -15,7 +15,7 @@ from mutagate.adapters.base import Adapter, Job, Toolchain, default_workers, req
 from mutagate.adapters.mutmut import config
 from mutagate.adapters.mutmut.environment import REQUIREMENT, Environment, MutmutGate
 from mutagate.adapters.mutmut.results import STATS, read_results
-from mutagate.core.mutant import Findings
+from mutagate.core.mutant import ToolResult
 from mutagate.project.port import Port
 from mutagate.project.selection import REST, Selection
 from mutagate.system import files
@@ -71,10 +71,10 @@ class Mutmut(Adapter[MutmutGate]):
     def mutable(self) -> Collection[str]:
         return self._modules.keys()
 
-    def run(self, selection: Selection | None) -> Findings:
+    def run(self, selection: Selection | None) -> ToolResult:
         names = [] if selection is None else [name for file in selection.parts for name in self._globs(file, selection)]
         if selection is not None and not names:
-            return Findings()
+            return ToolResult()
         command = self.command() or [*(self._environment.python() or ()), "-m", "mutmut"]
         workers = ["--max-children", str(self.job.workers or default_workers())]
         argv = [*command, *([] if command[-1] == "run" else ["run"]), *workers, *self.args, *names]
@@ -90,7 +90,7 @@ class Mutmut(Adapter[MutmutGate]):
         return findings
 
     @classmethod
-    def parse(cls, port: Port, report: Path) -> Findings:
+    def parse(cls, port: Port, report: Path) -> ToolResult:
         findings = read_results(port, report, {})
         findings.notes.append(
             "mutmut keeps old verdicts after a test changes, unless `mutants/` was deleted before its run."

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from mutagate.adapters.base import Job
-from mutagate.project.gate_file import Gate
+from mutagate.project.gate_file import MutationGate
 from mutagate.system import files
 from mutagate.system.errors import NotInstalledYet
 
@@ -15,7 +15,7 @@ REQUIREMENT = "mutmut>=3.8,<3.9"
 _PROJECT_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
 
 
-class MutmutGate(Gate, kw_only=True):
+class MutmutGate(MutationGate, kw_only=True):
     python: str | None = None
     requirements: list[str] | str | None = None
 

@@ -1,4 +1,4 @@
-"""Loaded by the port's pytest under mutmut, to note which test killed a mutant. PYTEST_DONT_REWRITE
+"""ScenarioFile by the port's pytest under mutmut, to note which test killed a mutant. PYTEST_DONT_REWRITE
 
 It runs in the port's environment, so it imports nothing of mutagate.
 """

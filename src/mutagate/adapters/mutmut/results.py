@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from mutagate.adapters.base import reported_file
 from mutagate.adapters.mutmut.diff import change_between
-from mutagate.core.mutant import Findings, Mutant, Status
+from mutagate.core.mutant import Mutant, Status, ToolResult
 from mutagate.project.port import Port
 from mutagate.source.file import Source
 from mutagate.source.text import decode
@@ -41,13 +41,13 @@ class _Stats(Struct):
     tests_by_mangled_function_name: dict[str, list[str]] = {}
 
 
-def read_results(port: Port, folder: Path, killers: Mapping[str, str]) -> Findings:
+def read_results(port: Port, folder: Path, killers: Mapping[str, str]) -> ToolResult:
     if not (folder / STATS).is_file():
         raise MutagateError(
             f"{folder}: no mutmut report, as {STATS} is missing. Name the `mutants` folder of a full run."
         )
     tests = files.read_json(folder / STATS, _Stats, "mutmut report").tests_by_mangled_function_name
-    findings = Findings()
+    findings = ToolResult()
     for meta in sorted(folder.rglob("*.py.meta")):
         exit_codes = files.read_json(meta, _Meta, "mutmut report").exit_code_by_key
         if not exit_codes:

@@ -7,17 +7,17 @@ from typing import ClassVar
 
 from mutagate.adapters import elements
 from mutagate.adapters.base import Adapter
-from mutagate.core.mutant import Findings
-from mutagate.project.gate_file import Gate
+from mutagate.core.mutant import ToolResult
+from mutagate.project.gate_file import MutationGate
 from mutagate.project.port import Port
 
 
-class Stryker(Adapter[Gate]):
+class Stryker(Adapter[MutationGate]):
     config_names: ClassVar[tuple[str, ...]]
     """Those that the tool looks for, in its order."""
 
     @classmethod
-    def parse(cls, port: Port, report: Path) -> Findings:
+    def parse(cls, port: Port, report: Path) -> ToolResult:
         return elements.read_report(port, report)
 
     @classmethod

@@ -12,12 +12,11 @@ from wcmatch import glob
 
 from mutagate.adapters.base import Toolchain, require_version
 from mutagate.adapters.stryker.base import Stryker
-from mutagate.core.mutant import Findings
+from mutagate.core.mutant import ToolResult
 from mutagate.project.port import GLOB_FLAGS
 from mutagate.project.selection import Selection
 from mutagate.source.positions import width
-from mutagate.system import files
-from mutagate.system import yaml_nodes as yamlfile
+from mutagate.system import files, yaml_nodes
 from mutagate.system.errors import MutagateError, NotRun
 from mutagate.system.process.runner import Outcome
 
@@ -59,13 +58,13 @@ class StrykerNet(Stryker):
     def mutable(self) -> Collection[str]:
         return self._user_spans.keys()
 
-    def run(self, selection: Selection | None) -> Findings:
+    def run(self, selection: Selection | None) -> ToolResult:
         config = {key: value for key, value in self._config.items() if key not in ("since", "baseline")}
         config["since"] = {"enabled": False}
         if selection is not None:
             config["mutate"] = [pattern for file in selection.parts if (pattern := self._narrowed(file, selection))]
             if not config["mutate"]:
-                return Findings()
+                return ToolResult()
             config["mutate"] += [pattern for pattern in self._config.get("mutate", []) if pattern.startswith("!")]
         generated, output = self.job.scratch / "stryker-config.json", self.job.scratch / "output"
         generated.write_text(json.dumps({"stryker-config": config}))
@@ -147,7 +146,7 @@ class StrykerNet(Stryker):
             except (ValueError, RecursionError) as error:
                 raise MutagateError(f"{path}: not valid JSON ({error}). Mend it.") from None
         else:
-            data = yamlfile.parse(text, path).as_json()
+            data = yaml_nodes.parse(text, path).as_json()
         config = data.get("stryker-config") if isinstance(data, dict) else None
         if not isinstance(config, dict) or not isinstance(config.get("mutate", []), list):
             raise MutagateError(f"{path}: expected a `stryker-config` object, with a list for `mutate`. Mend it.")

@@ -13,7 +13,7 @@ from wcmatch import glob
 from mutagate.adapters import elements
 from mutagate.adapters.base import Toolchain, require_version
 from mutagate.adapters.stryker.base import Stryker
-from mutagate.core.mutant import Findings
+from mutagate.core.mutant import ToolResult
 from mutagate.project.port import GLOB_FLAGS
 from mutagate.project.selection import Selection
 from mutagate.source.positions import JAVASCRIPT_BREAKS, Positions
@@ -83,7 +83,7 @@ class StrykerJs(Stryker):
     def mutable(self) -> Collection[str]:
         return self._patterns.keys()
 
-    def run(self, selection: Selection | None) -> Findings:
+    def run(self, selection: Selection | None) -> ToolResult:
         report = self.job.scratch / "mutation.json"
         overrides: dict[str, object] = {
             "reporters": ["json", "progress-append-only"],
@@ -97,7 +97,7 @@ class StrykerJs(Stryker):
         if selection is not None:
             overrides["mutate"] = [pattern for file in selection.parts for pattern in self._narrowed(file, selection)]
             if not overrides["mutate"]:
-                return Findings()
+                return ToolResult()
         if self.job.workers:
             overrides["concurrency"] = self.job.workers
         outcome = self._start(overrides)

@@ -5,22 +5,22 @@ from argparse import Namespace
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mutagate.actions.approvals import Desk
+from mutagate.actions.approvals import Approver
 from mutagate.actions.challenge.challengers import Challenger, CommandChallenger, CorpusChallenger, Witness
 from mutagate.actions.load import load_gate, load_port
 from mutagate.adapters import ADAPTERS
 from mutagate.cli.terminal import Terminal
-from mutagate.core.identity import Anchor, Identified, Place, distance, span_hash
+from mutagate.core.identity import Anchor, IdentifiedMutant, Place, distance, span_hash
 from mutagate.core.matching import Match
 from mutagate.core.mutant import Mutant
 from mutagate.mutation.gate_result import excerpt
-from mutagate.mutation.messages import count
+from mutagate.mutation.messages import pluralize
 from mutagate.parity.config import ParityGate
 from mutagate.project import sandbox
 from mutagate.project.gate_file import expand
 from mutagate.project.port import Port
 from mutagate.project.workspace import Workspace
-from mutagate.render import labels as common
+from mutagate.render import labels
 from mutagate.render.text import diff, quoted
 from mutagate.source.text import squeeze
 from mutagate.system import files
@@ -37,14 +37,14 @@ class _Target(NamedTuple):
 
 
 def challenge(args: Namespace, terminal: Terminal) -> int:
-    desk = Desk(load_port(Workspace.find(args.output_dir), args.gate), args.record)
-    port = desk.port
+    approver = Approver(load_port(Workspace.find(args.output_dir), args.gate), args.record)
+    port = approver.port
     if not ADAPTERS[port.gate.tool].applies_as_text:
         raise MutagateError(
             f"{port.gate.tool} gives no replacement code, so its mutants cannot be applied. Review them instead."
         )
     parity = None if port.gate.challenge else _parity_port(port)
-    targets, unplaced = _targets(desk, survivors=args.survivors)
+    targets, unplaced = _targets(approver, survivors=args.survivors)
     refuted, withstood = 0, 0
     if targets:
         terminal.warn(f"{port.name}: preparing a throwaway copy")
@@ -54,36 +54,36 @@ def challenge(args: Namespace, terminal: Terminal) -> int:
                 try:
                     witness = _witness(copy, challenger, target.mutant)
                 except MutagateError as error:
-                    unplaced.append(f"{target.mutant.file} `{common.brief(target.mutant.replacement)}`: {error}")
+                    unplaced.append(f"{target.mutant.file} `{labels.truncate(target.mutant.replacement)}`: {error}")
                     continue
                 _show(port, target, witness, challenger.effort, terminal)
                 refuted, withstood = refuted + bool(witness), withstood + (not witness)
     for problem in unplaced:
         terminal.show(quoted(f"not challenged: {problem}", "", "yellow"))
     terminal.say(
-        f"{count(refuted + withstood, 'mutant')} challenged: {refuted} refuted, {withstood} not refuted, "
+        f"{pluralize(refuted + withstood, 'mutant')} challenged: {refuted} refuted, {withstood} not refuted, "
         "which is no proof."
     )
     return 1 if refuted else 2 if unplaced else 0
 
 
-def _targets(desk: Desk, *, survivors: bool) -> tuple[list[_Target], list[str]]:
+def _targets(approver: Approver, *, survivors: bool) -> tuple[list[_Target], list[str]]:
     """Debt makes no claim that could be refuted, so it goes with the survivors."""
-    assessment = desk.assess()
+    assessment = approver.assess()
     targets, unplaced = [], []
-    for ruling in assessment.rulings:
-        entry = ruling.match.entry
+    for result in assessment.entry_results:
+        entry = result.match.entry
         if entry.kind == "debt" and not survivors:
             continue
-        if mutant := _mutant(ruling.match):
+        if mutant := _mutant(result.match):
             targets.append(_Target(mutant, None if entry.kind == "debt" else entry.reason))
-        elif ruling.state != "stale":
+        elif result.state != "stale":
             unplaced.append(
-                f"{entry.file} `{common.brief(entry.line)}`: its mutant is not known. Run the gate, "
+                f"{entry.file} `{labels.truncate(entry.line)}`: its mutant is not known. Run the gate, "
                 "or approve it again."
             )
-    if survivors and desk.record:
-        desk.require_unchanged()
+    if survivors and approver.record:
+        approver.require_unchanged()
         targets += [_Target(found.mutant, None) for found in assessment.survivors if not assessment.entries_for(found)]
     return targets, unplaced
 
@@ -91,7 +91,7 @@ def _targets(desk: Desk, *, survivors: bool) -> tuple[list[_Target], list[str]]:
 def _mutant(match: Match) -> Mutant | None:
     """From the latest result or else, for an anchored entry, from the source alone."""
     entry = match.entry
-    if isinstance(match.found, Identified):
+    if isinstance(match.found, IdentifiedMutant):
         return match.found.mutant if match.found.mutant.rank is None else None
     if match.place is None or entry.anchor is None or not entry.original:
         return None

@@ -8,8 +8,8 @@ from msgspec import Struct
 from mutagate.cli.terminal import Terminal
 from mutagate.project.workspace import Workspace
 from mutagate.record.schema import GateRecord, MutantRecord
-from mutagate.record.store import Store, read_record
-from mutagate.render import labels as common
+from mutagate.record.store import RunStore, read_record
+from mutagate.render import labels
 
 _UNDETECTED = ("unexcused", "excused", "debt")
 
@@ -34,7 +34,7 @@ class Comparison(Struct):
 
 
 def compare(args: Namespace, terminal: Terminal) -> int:
-    store = Store(Workspace.find(args.output_dir))
+    store = RunStore(Workspace.find(args.output_dir))
     old, new = ({gate.name: gate for gate in read_record(store.path_of(run)).gates} for run in (args.old, args.new))
     results = [_compared(name, old.get(name), new.get(name)) for name in old | new]
     if args.format == "json":
@@ -59,7 +59,7 @@ def compare(args: Namespace, terminal: Terminal) -> int:
                 terminal.say(
                     f"  {kind}: {mutant.location}  ",
                     (mutant.id, "yellow"),
-                    f"  {common.change(mutant)}  {mutant.status}",
+                    f"  {labels.change(mutant)}  {mutant.status}",
                 )
         for cell in result.cells:
             label = " → ".join(filter(None, (cell.port, cell.server)))

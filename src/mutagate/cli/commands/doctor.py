@@ -13,7 +13,7 @@ from mutagate.cli.terminal import Terminal
 from mutagate.mutation.pipeline import check_patterns
 from mutagate.parity.config import ParityGate, load_scenarios
 from mutagate.project import sandbox
-from mutagate.project.gate_file import Gate, expand
+from mutagate.project.gate_file import MutationGate, expand
 from mutagate.project.port import Port
 from mutagate.project.workspace import Workspace
 from mutagate.render.text import quoted
@@ -27,7 +27,7 @@ def doctor(args: Namespace, terminal: Terminal) -> int:
         try:
             gate = load_gate(workspace, name)
             said = _parity(workspace, gate) if isinstance(gate, ParityGate) else ""
-            said = _mutation(Port(workspace, name, gate)) if isinstance(gate, Gate) else said
+            said = _mutation(Port(workspace, name, gate)) if isinstance(gate, MutationGate) else said
             terminal.say((f"{name}: ", "bold"), ("ok", "green"), f", {said}")
         except (MutagateError, OSError) as error:
             terminal.show(quoted(f"{name}: {explain(error)}", "", "red"))

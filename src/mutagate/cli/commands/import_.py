@@ -10,16 +10,16 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from mutagate.actions.approvals import Approval, Desk
+from mutagate.actions.approvals import Approval, Approver
 from mutagate.actions.load import load_port
 from mutagate.adapters.go.gremlins import OPERATORS
 from mutagate.cli.commands.approve import described
 from mutagate.cli.terminal import Terminal
-from mutagate.core.identity import Identified
+from mutagate.core.identity import IdentifiedMutant
 from mutagate.mutation.gate_result import excerpt
-from mutagate.mutation.messages import count
+from mutagate.mutation.messages import pluralize
 from mutagate.project.workspace import Workspace
-from mutagate.render.labels import brief
+from mutagate.render.labels import truncate
 from mutagate.source.text import squeeze
 from mutagate.system import files
 from mutagate.system.errors import MutagateError
@@ -54,25 +54,25 @@ class Item(Struct):
 
 
 def import_allowlist(args: Namespace, terminal: Terminal) -> int:
-    desk = Desk(load_port(Workspace.find(args.output_dir), args.gate), args.record)
+    approver = Approver(load_port(Workspace.find(args.output_dir), args.gate), args.record)
     items = _read_items(args.file, args.table)
-    if desk.record.partial:
+    if approver.record.partial:
         raise MutagateError(
             f"the latest result of {args.gate} is partial, so an item could fit the wrong mutant. Run it in full."
         )
-    desk.require_unchanged()
-    assessment, base = desk.assess(), _base(desk, args.base)
-    placed: dict[str, tuple[Identified, Approval]] = {}
+    approver.require_unchanged()
+    assessment, base = approver.assess(), _base(approver, args.base)
+    placed: dict[str, tuple[IdentifiedMutant, Approval]] = {}
     unplaced = already = 0
     for number, raw in enumerate(items, 1):
         try:
             item = msgspec.convert(raw, Item, strict=False)
-            found, approval = _survivor(desk, item, base), Approval(item.reason, args.kind, args.by)
-            desk.entry(found, approval)
+            found, approval = _survivor(approver, item, base), Approval(item.reason, args.kind, args.by)
+            approver.entry(found, approval)
             if found.id in placed:
                 raise MutagateError(f"an earlier item fits the same survivor, {found.id}")
         except (MutagateError, msgspec.ValidationError) as error:
-            terminal.say((f"not placed: item {number}", "red"), f" {brief(str(raw), 200)}: {error}")
+            terminal.say((f"not placed: item {number}", "red"), f" {truncate(str(raw), 200)}: {error}")
             unplaced += 1
             continue
         if assessment.verdicts[found.id] == "excused":
@@ -82,10 +82,10 @@ def import_allowlist(args: Namespace, terminal: Terminal) -> int:
             if args.dry_run:
                 terminal.show(described(found, item.reason))
     if placed and not args.dry_run:
-        desk.approve(list(placed.values()))
+        approver.approve(list(placed.values()))
     done = "Would import" if args.dry_run else "Imported"
     terminal.say(
-        f"{done} {len(placed)} of {count(len(items), 'item')}; {already} approved already, {unplaced} not placed."
+        f"{done} {len(placed)} of {pluralize(len(items), 'item')}; {already} approved already, {unplaced} not placed."
     )
     return int(unplaced > 0)
 
@@ -105,26 +105,26 @@ def _read_items(path: Path, table: str) -> list[Any]:
     return items
 
 
-def _base(desk: Desk, given: str | None) -> Path:
+def _base(approver: Approver, given: str | None) -> Path:
     if given is None:
-        return desk.port.folder
-    for folder in (Path.cwd(), desk.port.root, desk.port.folder):
+        return approver.port.folder
+    for folder in (Path.cwd(), approver.port.root, approver.port.folder):
         if (folder / given).is_dir():
             return folder / given
     raise MutagateError(f"--base: no folder `{given}`. Give the one that the items' paths start from.")
 
 
-def _survivor(desk: Desk, item: Item, base: Path) -> Identified:
-    tests = _tests(desk, item, base)
+def _survivor(approver: Approver, item: Item, base: Path) -> IdentifiedMutant:
+    tests = _tests(approver, item, base)
     if not tests:
         raise MutagateError("it says nothing about which mutant it means")
-    fitting = [found for found in desk.census.mutants if all(test(found) for test in tests)]
+    fitting = [found for found in approver.index.mutants if all(test(found) for test in tests)]
     if item.occurrence is not None:
-        in_file: dict[str, list[Identified]] = {}
+        in_file: dict[str, list[IdentifiedMutant]] = {}
         for found in fitting:
             in_file.setdefault(found.mutant.file, []).append(found)
         fitting = [found[item.occurrence - 1] for found in in_file.values() if 0 < item.occurrence <= len(found)]
-    survivors = list(filter(desk.can_survive, fitting))
+    survivors = list(filter(approver.can_survive, fitting))
     if len(survivors) > 1:
         raise MutagateError(f"it fits {len(survivors)} survivors: {', '.join(found.id for found in survivors[:5])}")
     if not survivors:
@@ -134,15 +134,15 @@ def _survivor(desk: Desk, item: Item, base: Path) -> Identified:
     return survivors[0]
 
 
-def _tests(desk: Desk, item: Item, base: Path) -> list[Callable[[Identified], bool]]:
+def _tests(approver: Approver, item: Item, base: Path) -> list[Callable[[IdentifiedMutant], bool]]:
     file = files.within(
-        desk.port.root, base / (item.package or "").replace("\\", "/") / (item.file or "").replace("\\", "/")
+        approver.port.root, base / (item.package or "").replace("\\", "/") / (item.file or "").replace("\\", "/")
     )
 
-    def position(found: Identified) -> tuple[int, int]:
+    def position(found: IdentifiedMutant) -> tuple[int, int]:
         return found.place.scope.source.position(found.mutant.start)
 
-    def spellings(found: Identified, side: int) -> set[str]:
+    def spellings(found: IdentifiedMutant, side: int) -> set[str]:
         """Of the original (0) or the replacement (1): the span alone, or the whole lines."""
         source, mutant = found.place.scope.source, found.mutant
         own = (source.text[mutant.start : mutant.end], mutant.replacement)[side]
@@ -150,12 +150,12 @@ def _tests(desk: Desk, item: Item, base: Path) -> list[Callable[[Identified], bo
             map(squeeze, (own, own if side else own.partition("\n")[0], "\n".join(excerpt(source, mutant)[side])))
         )
 
-    def lines(found: Identified) -> set[str]:
+    def lines(found: IdentifiedMutant) -> set[str]:
         scope, line = found.place
         return {scope.texts[line], squeeze(scope.source.lines[position(found)[0] - 1])}
 
     names = {plain := _plain(item.mutator or ""), *_ALSO_KNOWN_AS.get(plain, ())}
-    tests: list[tuple[object, Callable[[Identified], bool]]] = [
+    tests: list[tuple[object, Callable[[IdentifiedMutant], bool]]] = [
         (item.file or item.package, lambda found: f"{found.mutant.file}/".startswith(f"{file}/") or file == "."),
         (item.mutant, lambda found: found.mutant.name == item.mutant),
         (item.line, lambda found: position(found)[0] == item.line),

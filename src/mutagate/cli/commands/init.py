@@ -13,7 +13,7 @@ from mutagate.actions.load import load_gate
 from mutagate.adapters import ADAPTERS
 from mutagate.adapters.base import Adapter
 from mutagate.cli.terminal import Terminal
-from mutagate.project.gate_file import Gate
+from mutagate.project.gate_file import MutationGate
 from mutagate.project.port import is_made_by_tools
 from mutagate.project.workspace import Workspace
 from mutagate.system.errors import MutagateError
@@ -29,7 +29,9 @@ def init(args: Namespace, terminal: Terminal) -> int:
     workspace = _workspace()
     root, names = workspace.root, workspace.gate_names()
     gates = [load_gate(workspace, name) for name in names]
-    gated = {(ADAPTERS[gate.tool].suffixes, (root / gate.path).resolve()) for gate in gates if isinstance(gate, Gate)}
+    gated = {
+        (ADAPTERS[gate.tool].suffixes, (root / gate.path).resolve()) for gate in gates if isinstance(gate, MutationGate)
+    }
     ports = list(_ports(root, dict(ADAPTERS), 0))
     if not ports and not gates:
         raise MutagateError(

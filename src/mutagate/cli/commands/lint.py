@@ -7,10 +7,10 @@ from mutagate.actions.load import load_gate
 from mutagate.allowlist.reader import read_allowlist
 from mutagate.cli.terminal import Terminal
 from mutagate.core import policy
-from mutagate.core.assessment import Assessment, Census
+from mutagate.core.assessment import Assessment, MutantIndex
 from mutagate.core.matching import Match
-from mutagate.mutation import messages as wording
-from mutagate.project.gate_file import Gate
+from mutagate.mutation import messages
+from mutagate.project.gate_file import MutationGate
 from mutagate.project.port import Port
 from mutagate.project.workspace import Workspace
 from mutagate.source.text import squeeze
@@ -23,7 +23,7 @@ def lint(args: Namespace, terminal: Terminal) -> int:
     unreadable = False
     for name in workspace.gate_names(args.gates):
         try:
-            if isinstance(gate := load_gate(workspace, name), Gate):
+            if isinstance(gate := load_gate(workspace, name), MutationGate):
                 problems += _problems(Port(workspace, name, gate))
         except MutagateError as error:
             problems.append(str(error).replace(f"{workspace.root}/", ""))
@@ -37,25 +37,25 @@ def lint(args: Namespace, terminal: Terminal) -> int:
             )
     for problem in problems:
         terminal.say(problem)
-    terminal.say(f"{wording.count(len(problems), 'problem')}." if problems else "No problems.")
+    terminal.say(f"{messages.pluralize(len(problems), 'problem')}." if problems else "No problems.")
     return 2 if unreadable else int(bool(problems))
 
 
 def _problems(port: Port) -> Iterator[str]:
     allowlist = read_allowlist(port)
-    assessment = Assessment(Census(port, []), allowlist.entries)
+    assessment = Assessment(MutantIndex(port, []), allowlist.entries)
     earlier: dict[object, list[tuple[Match, int]]] = {}
-    for ruling, move, line in zip(assessment.rulings, assessment.moves, allowlist.lines, strict=True):
-        entry, where = ruling.match.entry, f"{port.workspace.relative(allowlist.path)}:{line}"
-        if ruling.state in ("stale", "ambiguous", "expired"):
-            yield f"{where}: {ruling.state}: {entry.file}: {wording.explain_ruling(ruling, move, port.name, [])}"
+    for result, move, line in zip(assessment.entry_results, assessment.moves, allowlist.lines, strict=True):
+        entry, where = result.match.entry, f"{port.workspace.relative(allowlist.path)}:{line}"
+        if result.state in ("stale", "ambiguous", "expired"):
+            yield f"{where}: {result.state}: {entry.file}: {messages.explain_entry(result, move, port.name, [])}"
         if problem := policy.reason_problem(entry.reason) or policy.entry_problem(entry, port.gate.policy):
             yield f"{where}: {problem}."
-        place = ruling.match.place or (entry.file, entry.scope, squeeze(entry.line), entry.anchor and entry.anchor.twin)
+        place = result.match.place or (entry.file, entry.scope, squeeze(entry.line), entry.anchor and entry.anchor.twin)
         alike = earlier.setdefault((place, entry.mutator.casefold(), squeeze(entry.replacement)), [])
-        if first := next((number for other, number in alike if _same_span(other, ruling.match)), None):
+        if first := next((number for other, number in alike if _same_span(other, result.match)), None):
             yield f"{where}: a duplicate of the entry on line {first}. Keep one of the two."
-        alike.append((ruling.match, line))
+        alike.append((result.match, line))
 
 
 def _same_span(first: Match, second: Match) -> bool:

@@ -3,22 +3,22 @@
 from argparse import Namespace
 from collections.abc import Iterator
 
-from mutagate.actions.approvals import Desk
+from mutagate.actions.approvals import Approver
 from mutagate.actions.load import load_ports
 from mutagate.allowlist.document import Document
 from mutagate.allowlist.editing import editing, resolve_conflict
 from mutagate.cli.terminal import Terminal
 from mutagate.core.entry import Entry, placed_at, pointed_at
-from mutagate.core.identity import Identified
+from mutagate.core.identity import IdentifiedMutant
 from mutagate.core.matching import Match
 from mutagate.core.moves import Move
 from mutagate.project.workspace import Workspace
-from mutagate.render.labels import brief
+from mutagate.render.labels import truncate
 
 
 def prune(args: Namespace, terminal: Terminal) -> int:
     for port in load_ports(Workspace.find(args.output_dir), args.gates):
-        desk = Desk(port, args.record)
+        approver = Approver(port, args.record)
         if resolve_conflict(port, dry_run=args.dry_run):
             terminal.say(
                 f"{port.name}: {'would resolve' if args.dry_run else 'resolved'} a git conflict, keeping both sides."
@@ -26,10 +26,11 @@ def prune(args: Namespace, terminal: Terminal) -> int:
             if args.dry_run:
                 continue
         with editing(port, save=not args.dry_run) as edit:
-            actions = list(_pruned(desk, edit.document, follow=args.follow))
+            actions = list(_pruned(approver, edit.document, follow=args.follow))
         for action, entry in actions:
             terminal.say(
-                f"{port.name}: {entry.file} `{brief(entry.line)}` → `{brief(entry.replacement)}`: ", (action, "bold")
+                f"{port.name}: {entry.file} `{truncate(entry.line)}` → `{truncate(entry.replacement)}`: ",
+                (action, "bold"),
             )
         if not actions:
             terminal.say(f"{port.name}: nothing to prune.")
@@ -38,28 +39,28 @@ def prune(args: Namespace, terminal: Terminal) -> int:
     return 0
 
 
-def _pruned(desk: Desk, document: Document, *, follow: bool) -> Iterator[tuple[str, Entry]]:
-    assessment, name = desk.assess(document), desk.port.name
-    removable = set(map(id, assessment.removable(is_current=desk.is_current)))
+def _pruned(approver: Approver, document: Document, *, follow: bool) -> Iterator[tuple[str, Entry]]:
+    assessment, name = approver.assess(document), approver.port.name
+    removable = set(map(id, assessment.removable(is_current=approver.is_current)))
     seen = set()
-    for ruling, move in zip(assessment.rulings, assessment.moves, strict=True):
-        entry = ruling.match.entry
+    for result, move in zip(assessment.entry_results, assessment.moves, strict=True):
+        entry = result.match.entry
         if id(entry) in removable:
             document.remove(entry)
             yield "removed, as it is stale", entry
         elif move and follow and move.exact:
-            document.replace(entry, _followed(desk, entry, move))
+            document.replace(entry, _followed(approver, entry, move))
             yield f"followed to {move.place.scope.source.file} ({move.cause})", entry
         elif move:
             yield f"kept; {move.cause}, so use {'--follow' if move.exact else f'`mutagate review {name}`'}", entry
-        elif ruling.state == "stale":
+        elif result.state == "stale":
             how = (
                 f"see `mutagate review {name}`, or delete it"
-                if desk.is_current and desk.census.is_full
+                if approver.is_current and approver.index.is_full
                 else f"run `mutagate run {name}` first"
             )
             yield f"kept, as its mutant may still survive; {how}", entry
-        elif repr(fresh := _refreshed(ruling.match)) in seen:
+        elif repr(fresh := _refreshed(result.match)) in seen:
             document.remove(entry)
             yield "removed, as it repeats another word for word", entry
         else:
@@ -69,8 +70,8 @@ def _pruned(desk: Desk, document: Document, *, follow: bool) -> Iterator[tuple[s
                 yield "brought up to date", entry
 
 
-def _followed(desk: Desk, entry: Entry, move: Move) -> Entry:
-    file = desk.port.entry_path(move.place.scope.source.file)
+def _followed(approver: Approver, entry: Entry, move: Move) -> Entry:
+    file = approver.port.entry_path(move.place.scope.source.file)
     return pointed_at(entry, move.found, file) if move.found else placed_at(entry, move.place, file)
 
 
@@ -78,6 +79,6 @@ def _refreshed(match: Match) -> Entry:
     entry = match.entry
     if entry.anchor and match.place:
         return placed_at(entry, match.place, entry.file)
-    if isinstance(match.found, Identified):
+    if isinstance(match.found, IdentifiedMutant):
         return pointed_at(entry, match.found, entry.file)
     return entry

@@ -7,23 +7,23 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from mutagate.actions.approvals import Approval, Desk
+from mutagate.actions.approvals import Approval, Approver
 from mutagate.actions.load import load_ports
 from mutagate.allowlist.editing import Edited, undo
 from mutagate.allowlist.reader import read_allowlist
 from mutagate.cli.review_screen import Item, screen
 from mutagate.cli.terminal import Terminal
-from mutagate.core.grouping import Patterns
-from mutagate.core.identity import Identified
+from mutagate.core.grouping import Grouper
+from mutagate.core.identity import IdentifiedMutant
 from mutagate.core.mutant import Kind
-from mutagate.mutation.messages import count
+from mutagate.mutation.messages import pluralize
 from mutagate.project.workspace import Workspace
-from mutagate.record.store import Store, read_record
+from mutagate.record.store import RunStore, read_record
 from mutagate.render.allowlist_diff import allowlist_changes
 from mutagate.source.text import squeeze
 from mutagate.system import files
 from mutagate.system.errors import MutagateError, explain
-from mutagate.system.process import runner as process
+from mutagate.system.process import runner
 
 _MOST_REASONS = 5
 
@@ -39,48 +39,55 @@ def review(args: Namespace, terminal: Terminal) -> int:
             "review needs a terminal, or --since REF. In a script, use `mutagate approve GATE ID --reason TEXT`."
         )
     if args.record and not args.gates:
-        judged = {gate.name for gate in read_record(Store(workspace).path_of(args.record)).gates if gate.has_verdict}
+        judged = {gate.name for gate in read_record(RunStore(workspace).path_of(args.record)).gates if gate.has_verdict}
         ports = [port for port in ports if port.name in judged]
-    desks = [desk for desk in (Desk(port, args.record) for port in ports) if args.gates or desk.result]
-    if not desks:
+    approvers = [
+        approver for approver in (Approver(port, args.record) for port in ports) if args.gates or approver.result
+    ]
+    if not approvers:
         raise MutagateError("no gate has a result yet. Run `mutagate run`, or give a record with --from.")
     session = _Session(
-        [item for desk in desks for item in _items(desk, recheck=args.recheck)], workspace, args.by, terminal
+        [item for approver in approvers for item in _items(approver, recheck=args.recheck)],
+        workspace,
+        args.by,
+        terminal,
     )
     try:
         session.run()
     finally:
         session.sum_up()
-        for desk in desks:
-            for file in desk.changed:
+        for approver in approvers:
+            for file in approver.changed:
                 terminal.say(
-                    f"Not shown: {file} has changed since the result. Run `mutagate run {desk.port.name}` again."
+                    f"Not shown: {file} has changed since the result. Run `mutagate run {approver.port.name}` again."
                 )
     return 0
 
 
-def _items(desk: Desk, *, recheck: bool) -> list[Item]:
-    assessment, patterns = desk.assess(), Patterns()
-    records = {mutant.id: mutant for mutant in desk.record.mutants}
+def _items(approver: Approver, *, recheck: bool) -> list[Item]:
+    assessment, grouper = approver.assess(), Grouper()
+    records = {mutant.id: mutant for mutant in approver.record.mutants}
     if recheck:
-        matches = (ruling.match for ruling in assessment.rulings if ruling.recheck)
+        matches = (result.match for result in assessment.entry_results if result.recheck)
         return [
-            Item(desk, m.found, records[m.found.id], m.found.id, m.entry, "recheck")
+            Item(approver, m.found, records[m.found.id], m.found.id, m.entry, "recheck")
             for m in matches
-            if isinstance(m.found, Identified)
+            if isinstance(m.found, IdentifiedMutant)
         ]
-    rulings = zip(assessment.rulings, assessment.moves, strict=True)
-    earlier = {move.found.id: (ruling.match.entry, str(move.cause)) for ruling, move in rulings if move and move.found}
-    for ruling in assessment.rulings:
-        entry = ruling.match.entry
-        if ruling.state == "ambiguous":
+    entry_results = zip(assessment.entry_results, assessment.moves, strict=True)
+    earlier = {
+        move.found.id: (result.match.entry, str(move.cause)) for result, move in entry_results if move and move.found
+    }
+    for result in assessment.entry_results:
+        entry = result.match.entry
+        if result.state == "ambiguous":
             earlier = (
                 dict.fromkeys((found.id for found in assessment.candidates_for(entry)), (entry, "ambiguous")) | earlier
             )
-        elif isinstance(ruling.match.found, Identified):
-            earlier[ruling.match.found.id] = entry, "expired" if ruling.state == "expired" else "of the wrong kind"
+        elif isinstance(result.match.found, IdentifiedMutant):
+            earlier[result.match.found.id] = entry, "expired" if result.state == "expired" else "of the wrong kind"
     return [
-        Item(desk, found, records[found.id], patterns.of(found), *earlier.get(found.id, ()))
+        Item(approver, found, records[found.id], grouper.key(found), *earlier.get(found.id, ()))
         for found in assessment.survivors
     ]
 
@@ -109,7 +116,7 @@ class _Session:
             if not waiting:
                 return
             item, *others = waiting
-            alike = (other for other in others if other.desk is item.desk and other.pattern == item.pattern)
+            alike = (other for other in others if other.approver is item.approver and other.pattern == item.pattern)
             group, reasons = [item, *(other for other in alike if not other.earlier)], self._reasons(item)
             position = f"{len(decided) + 1} of {len(self._items)}"
             position += ", marked as needing a test" if item.found.id in self._marked_before else ""
@@ -133,7 +140,7 @@ class _Session:
         left = len(self._items) - outcomes.total()
         self._terminal.say()
         self._terminal.say(
-            f"Of {count(len(self._items), 'mutant')}: ",
+            f"Of {pluralize(len(self._items), 'mutant')}: ",
             ", ".join([*(f"{n} {what}" for what, n in outcomes.items()), f"{left} left."]),
         )
         for item in self._with_outcome("needing a test"):
@@ -165,20 +172,20 @@ class _Session:
         approval, first = Approval(reason, kind, self._by, expires), chosen[0]
         # An ambiguous entry may be another twin's, so it goes only when it is carried over.
         superseded = first.earlier if carries or first.relation != "ambiguous" else None
-        edit = first.desk.approve([(item.found, approval) for item in chosen], superseded)
+        edit = first.approver.approve([(item.found, approval) for item in chosen], superseded)
         self._decide(_Decision(chosen, "recorded as debt" if kind else "approved", edit))
 
     def _decide(self, decision: _Decision) -> None:
         self._decisions.append(decision)
         self._as_group = False
-        self._message = f"{count(len(decision.items), 'mutant')} {decision.outcome}."
+        self._message = f"{pluralize(len(decision.items), 'mutant')} {decision.outcome}."
         self._save_marks()
 
     def _undo(self) -> None:
         self._message = "Undone." if self._decisions else "Nothing to undo."
         if self._decisions:
             if edit := self._decisions[-1].edit:
-                undo(self._decisions[-1].items[0].desk.port, edit)
+                undo(self._decisions[-1].items[0].approver.port, edit)
             self._decisions.pop()
             self._as_group = False
             self._save_marks()
@@ -193,16 +200,16 @@ class _Session:
 
     def _edit(self, item: Item) -> None:
         editor = shlex.split(os.environ.get("EDITOR") or os.environ.get("VISUAL") or "vi")
-        path, line = item.desk.port.root / item.record.file, item.record.line
+        path, line = item.approver.port.root / item.record.file, item.record.line
         is_code = Path(editor[0]).name in ("code", "codium", "cursor")
-        process.run_attached([*editor, *(["--goto", f"{path}:{line}"] if is_code else [f"+{line}", str(path)])])
+        runner.run_attached([*editor, *(["--goto", f"{path}:{line}"] if is_code else [f"+{line}", str(path)])])
 
     def _reasons(self, item: Item) -> list[str]:
         """Those given for like mutants, the likest first."""
         edit, (scope, line) = item.found.edit, item.found.place
         alike = [
             entry
-            for entry in read_allowlist(item.desk.port).entries
+            for entry in read_allowlist(item.approver.port).entries
             if entry.mutator == edit.mutator and entry.kind != "debt"
         ]
         alike.sort(

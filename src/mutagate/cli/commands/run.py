@@ -14,13 +14,13 @@ from mutagate.mutation.merge import merge_gate, ordered_shards
 from mutagate.mutation.pipeline import GateRun, Options, can_mutate, check_gate
 from mutagate.parity.config import ParityGate
 from mutagate.parity.pipeline import ParityOptions, ParityRun
-from mutagate.project.gate_file import BaseGate, Gate, expand
+from mutagate.project.gate_file import BaseGate, MutationGate, expand
 from mutagate.project.port import Port
 from mutagate.project.workspace import Workspace
 from mutagate.record import store
 from mutagate.record.schema import GateRecord, Partial, RunRecord, overall_status
 from mutagate.record.siblings import add_siblings
-from mutagate.record.store import Store
+from mutagate.record.store import RunStore
 from mutagate.render import github, html, markdown, text
 from mutagate.render.formats import FORMATS
 from mutagate.render.labels import Sources
@@ -49,7 +49,7 @@ def run(args: Namespace, terminal: Terminal) -> int:
 
     def step(record: GateRecord, gate: BaseGate, logs: Path) -> None:
         with terminal.progress(record.name) as progress:
-            if isinstance(gate, Gate):
+            if isinstance(gate, MutationGate):
                 GateRun(record, Port(workspace, record.name, gate), options, logs, progress).run()
             elif isinstance(gate, ParityGate):
                 record.partial = Partial(shard=options.shard) if options.shard else None
@@ -82,13 +82,13 @@ def merge(args: Namespace, terminal: Terminal) -> int:
     workspace = Workspace.find(args.output_dir)
     shards: dict[str, list[GateRecord]] = {}
     for name in args.records:
-        for gate in store.read_record(Store(workspace).path_of(name)).gates:
+        for gate in store.read_record(RunStore(workspace).path_of(name)).gates:
             shards.setdefault(gate.name, []).append(gate)
     if not shards:
         raise MutagateError("the records hold no gate. Give the report.json of each shard.")
 
     def step(record: GateRecord, gate: BaseGate, logs: Path) -> GateRecord | None:
-        if isinstance(gate, Gate):
+        if isinstance(gate, MutationGate):
             merge_gate(record, Port(workspace, record.name, gate), shards[record.name], strict=args.strict)
             return None
         whole = ordered_shards(record.name, shards[record.name])[0]
@@ -99,7 +99,7 @@ def merge(args: Namespace, terminal: Terminal) -> int:
 
 
 def report(args: Namespace, terminal: Terminal) -> int:
-    results = Store(Workspace.find(args.output_dir))
+    results = RunStore(Workspace.find(args.output_dir))
     path = results.path_of(args.run or args.record)
     record = store.read_record(path)
     _print(record, results.sources_of(record), args.format, path, terminal)
@@ -107,7 +107,7 @@ def report(args: Namespace, terminal: Terminal) -> int:
 
 
 def _conduct(workspace: Workspace, names: list[str], step: Step, output_format: str, terminal: Terminal) -> int:
-    results = Store(workspace)
+    results = RunStore(workspace)
     record = results.begin()
     folder = results.folder / record.run_id
     record.gates = [_attempt(workspace, name, step, folder / "logs" / name) for name in names]
@@ -134,7 +134,7 @@ def _attempt(workspace: Workspace, name: str, step: Step, logs: Path) -> GateRec
         record.gate_file = workspace.relative(workspace.gate_path(name))
         gate = load_gate(workspace, name)
         record.tool, record.informational = gate.tool, gate.informational
-        if isinstance(gate, Gate):
+        if isinstance(gate, MutationGate):
             record.path = files.within(workspace.root, workspace.root / gate.path)
             record.allowlist = workspace.relative(workspace.allowlist_path(name))
         record = step(record, gate, logs) or record
@@ -150,7 +150,7 @@ def _attempt(workspace: Workspace, name: str, step: Step, logs: Path) -> GateRec
     return record
 
 
-def _other_results(workspace: Workspace, results: Store, names: list[str]) -> Iterator[GateRecord]:
+def _other_results(workspace: Workspace, results: RunStore, names: list[str]) -> Iterator[GateRecord]:
     for name in workspace.gate_names():
         with contextlib.suppress(MutagateError):  # siblings are only evidence
             if name not in names and (result := results.latest_result(name)):

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from mutagate.actions.load import SHAPES
+from mutagate.actions.load import GATE_TYPES
 from mutagate.allowlist.reader import AllowlistFile
 from mutagate.cli.terminal import Terminal
 from mutagate.parity.config import Scenario
@@ -28,14 +28,14 @@ def schema(args: Namespace, terminal: Terminal) -> int:
 
 
 def _gate_schema() -> dict[str, Any]:
-    references, definitions = msgspec.json.schema_components(list(SHAPES.values()))
+    references, definitions = msgspec.json.schema_components(list(GATE_TYPES.values()))
     return {
         "type": "object",
         "required": ["tool"],
-        "properties": {"tool": {"enum": list(SHAPES)}},
+        "properties": {"tool": {"enum": list(GATE_TYPES)}},
         "allOf": [
             {"if": {"properties": {"tool": {"const": tool}}}, "then": ref}
-            for tool, ref in zip(SHAPES, references, strict=True)
+            for tool, ref in zip(GATE_TYPES, references, strict=True)
         ],
         "$defs": definitions,
     }

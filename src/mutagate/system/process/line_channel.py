@@ -15,7 +15,7 @@ _POLL_SECONDS = 0.05
 _LAST_WORDS_SECONDS = 2
 
 
-class Dialogue:
+class LineChannel:
     def __init__(
         self, stdin: IO[bytes], stdout: IO[bytes], stderr: IO[bytes], check_cancelled: Callable[[], None]
     ) -> None:

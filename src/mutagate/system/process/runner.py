@@ -19,7 +19,7 @@ from msgspec import Struct
 
 from mutagate.system.errors import MutagateError, NotRun
 from mutagate.system.files import MIB
-from mutagate.system.process.line_channel import Dialogue
+from mutagate.system.process.line_channel import LineChannel
 from mutagate.system.redaction import redactor
 
 MAX_OUTPUT_BYTES = 32 * MIB
@@ -88,7 +88,7 @@ class Runner:
         self.env = inherited | dict(env)
         self.redact = redactor(self.env)
         self.env[_MARK] = f"{self.env.get(_MARK, '')} {self._token}"
-        self._reaper: subprocess.Popen[bytes] | None = None
+        self._watchdog: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
         self._cancelled = False
 
@@ -97,8 +97,8 @@ class Runner:
 
     def __exit__(self, *_: object) -> None:
         self.cancel()
-        if self._reaper:
-            self._reaper.communicate()
+        if self._watchdog:
+            self._watchdog.communicate()
 
     def cancel(self) -> None:
         """Makes the commands on other threads stop."""
@@ -160,18 +160,18 @@ class Runner:
         return Outcome(child.returncode, time.monotonic() - started, stdout, stderr, stopped)
 
     @contextlib.contextmanager
-    def converse(self, argv: Sequence[str], cwd: Path, env: Mapping[str, str]) -> Iterator[Dialogue]:
+    def open_channel(self, argv: Sequence[str], cwd: Path, env: Mapping[str, str]) -> Iterator[LineChannel]:
         """Starts a command that answers each line of its input with one line."""
         with self._started(argv, cwd, env, subprocess.PIPE) as child:
             assert child.stdin and child.stdout and child.stderr
-            yield Dialogue(child.stdin, child.stdout, child.stderr, self._check_cancelled)
+            yield LineChannel(child.stdin, child.stdout, child.stderr, self._check_cancelled)
 
     @contextlib.contextmanager
     def _started(
         self, argv: Sequence[str], cwd: Path, env: Mapping[str, str] | None, stdin: int
     ) -> Iterator["subprocess.Popen[bytes]"]:
         self._check_cancelled()
-        self._start_reaper()
+        self._start_watchdog()
         if not cwd.is_dir():
             raise MutagateError(f"{cwd}: no such folder. Correct `path` or `workdir` in the gate file.")
         try:
@@ -228,9 +228,9 @@ class Runner:
         if self._cancelled:
             raise MutagateError("the run was stopped.")
 
-    def _start_reaper(self) -> None:
+    def _start_watchdog(self) -> None:
         with self._lock:
-            self._reaper = self._reaper or subprocess.Popen(
+            self._watchdog = self._watchdog or subprocess.Popen(
                 [sys.executable, "-P", str(Path(__file__).with_name("watchdog.py")), _MARK, self._token],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
