@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 
 import nox
 
@@ -15,9 +16,10 @@ def tests(session: nox.Session) -> None:
 
 @nox.session(python=False, default=False)
 def lint(session: nox.Session) -> None:
-    """Run ruff, mypy, gofmt and go vet, and lint the allowlists."""
+    """Run ruff, mypy, import-linter, gofmt and go vet, and lint the allowlists."""
     for tool in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["mutagate", "lint"]):
         session.run(sys.executable, "-m", *tool)
+    session.run(str(Path(sys.executable).with_name("lint-imports")), "--no-cache")
     for module in ("src/mutagate/adapters/go/engine", "ports/go"):
         if unformatted := session.run("gofmt", "-l", module, silent=True):
             session.error(f"not gofmt-formatted: {unformatted}")

@@ -19,7 +19,6 @@ from mutagate.cli import main
 from tests.stand_ins import marker_tool
 
 PROJECT = Path(__file__).parents[1]
-SHARED = PROJECT.parent / "shared"
 REASON = "Both sides give the same result."
 BUILT = shutil.ignore_patterns("node_modules", "dist", "bin", "obj", "__pycache__", ".pytest_cache")
 
@@ -40,6 +39,12 @@ class Result(NamedTuple):
         return self.out + self.err
 
     @property
+    def error(self):
+        """The code of the error that ended the command."""
+        assert self.code == 2, self.text
+        return re.search(r" \[([a-z][a-z0-9-]+)\]$", self.text, re.MULTILINE)[1]
+
+    @property
     def json(self):
         return json.loads(self.out)
 
@@ -48,6 +53,13 @@ class Judged(dict):
     """A gate of a run record, with the exit code."""
 
     code: int
+
+    @property
+    def error(self):
+        """The code of the error that ended the gate, which its message must show too."""
+        assert self.code == 2, self["status"]
+        assert f"[{self['error_code']}]" in self["reason"]
+        return self["error_code"]
 
     @property
     def survivors(self):
@@ -81,7 +93,7 @@ class Repo:
         except SystemExit as exit:
             code = exit.code
         result = Result(code, *self.capfd.readouterr())
-        assert "a bug in mutagate" not in result.text, _tracebacks(result.text)
+        assert "[internal-error]" not in result.text, _tracebacks(result.text)
         return result
 
     def judged(self, *arguments):

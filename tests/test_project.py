@@ -1,4 +1,4 @@
-"""The docs, the schemas and the layering stay true. `python -m tests.test_project` writes the generated files."""
+"""The docs, the schemas and the public surface stay true. `python -m tests.test_project` writes the generated files."""
 
 import ast
 import json
@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import typing
+from importlib import metadata
 
 import jsonschema
 import msgspec
@@ -13,15 +14,17 @@ import pytest
 import yaml
 
 from mutagate.actions.load import GATE_TYPES
-from mutagate.adapters.go.adapter import Operator
+from mutagate.adapters.go.protocol import Operator
 from mutagate.cli import arguments
 from mutagate.core.mutant import Kind
-from mutagate.project.gate_file import Limits, Policy
+from mutagate.core.rules import Limits, Policy
 from mutagate.render.formats import FORMATS
-from tests.support import PROJECT
+from mutagate.system.errors import Code
+from tests.support import PROJECT, app
 
 PACKAGE = PROJECT / "src/mutagate"
 SCHEMAS = {"gate": "gates/*.yaml", "allowlist": "allowlists/*.yaml", "scenario": "parity/scenarios/*.yaml"}
+KINDS = (*SCHEMAS, "record")
 
 
 def doc(name):
@@ -75,13 +78,44 @@ def test_the_command_line_offers_every_format_and_kind():
 
 @pytest.mark.parametrize(
     ("library", "owner"),
-    [("subprocess", "system/process/runner.py"), ("git", "system/git.py"), ("rich.console", "cli/terminal.py")],
+    [("subprocess", "system/process"), ("git", "system/git.py"), ("rich.console", "cli/terminal.py")],
 )
-def test_one_module_owns_each_way_out(library, owner):
+def test_one_place_owns_each_way_out(library, owner):
     users = [
         path for path in PACKAGE.rglob("*.py") if any(f"{name}.".startswith(f"{library}.") for name in imports(path))
     ]
-    assert users == [PACKAGE / owner]
+    assert users
+    assert [path for path in users if not path.is_relative_to(PACKAGE / owner)] == []
+
+
+def test_the_public_surface_is_where_it_was_released():
+    import mutagate.cli
+    import mutagate.nox
+
+    assert (mutagate.__all__, mutagate.nox.__all__) == (["__version__"], ["register"])
+    assert [point.load() for point in metadata.entry_points(name="mutagate")] == [mutagate.cli.main]
+    for package in PACKAGE.glob("*/__init__.py"):
+        assert "Private" in ast.get_docstring(ast.parse(package.read_text())), package
+
+
+def test_every_error_code_has_a_section_and_is_in_use():
+    assert re.findall(r"^### `(.+)`$", doc("errors.md"), re.MULTILINE) == list(Code)
+    source = "".join(path.read_text() for path in PACKAGE.rglob("*.py"))
+    assert [code for code in Code if f"Code.{code.name}" not in source] == []
+
+
+def test_the_record_schema_is_current_and_fits_new_and_released_records(repo):
+    text = (PROJECT / "schemas/record.json").read_text()
+    assert text == generated_schema("record")
+    app(repo, "a > 1;\nb > 1;\n").check()
+    repo.approve_all()
+    repo.gate("broken", tool="nothing")
+    record = repo("run", "--format", "json").json
+    for stored in (record, json.loads((PROJECT / "tests/formats/v1/record.json").read_text())):
+        jsonschema.validate(stored, json.loads(text))
+    record["gates"][0]["counts"]["killed"] = "many"
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate(record, json.loads(text))
 
 
 def test_every_gate_key_and_go_operator_is_documented():
@@ -119,5 +153,5 @@ def test_a_schema_is_current_and_fits_our_own_files(kind):
 
 if __name__ == "__main__":
     (PROJECT / "docs/commands.md").write_text(command_reference())
-    for name in SCHEMAS:
+    for name in KINDS:
         (PROJECT / f"schemas/{name}.json").write_text(generated_schema(name))

@@ -68,21 +68,22 @@ def test_approve_by_selection_and_its_dry_run(red):
 def test_approve_refuses_a_placeholder(red, reason):
     result = red("approve", "app", red.ids[0], "--reason", reason)
     assert (result.code, (red.root / "allowlists").exists()) == (2, False)
-    assert "placeholder" in result.err
+    assert result.error == "policy-violation"
 
 
 def test_approve_refuses_what_would_excuse_nothing_and_then_writes_nothing(red):
     killed = next(mutant["id"] for mutant in red.check()["mutants"] if mutant["status"] == "killed")
-    for arguments, message in [
-        ([red.ids[0], killed], "is `killed`"),
-        (["zzz"], "no mutant `zzz`"),
-        ([red.ids[0], "--kind", "unreachable"], "does not excuse"),
-        ([red.ids[0], "--expires", "2001-01-01"], "in the past"),
-        ([], "give either ids"),
+    for arguments, code, named in [
+        ([red.ids[0], killed], "not-approvable", killed),
+        (["zzz"], "unknown-mutant", "zzz"),
+        ([red.ids[0], "--kind", "unreachable"], "not-approvable", "unreachable"),
+        ([red.ids[0], "--expires", "2001-01-01"], "not-approvable", "2001-01-01"),
+        ([], "bad-argument", "--scope"),
     ]:
-        assert message in red("approve", "app", *arguments, "--reason", REASON).err
+        result = red("approve", "app", *arguments, "--reason", REASON)
+        assert (result.error, named in result.err) == (code, True)
     red.edit("port/app.ts", "start", "begin")
-    assert "has changed since" in red("approve", "app", red.ids[0], "--reason", REASON).err
+    assert red("approve", "app", red.ids[0], "--reason", REASON).error == "stale-result"
     assert not (red.root / "allowlists").exists()
 
 
@@ -90,7 +91,7 @@ def test_approve_works_on_the_record_that_ci_left(red):
     record = red.outside / "ci.json"
     record.write_text(red("report", "--format", "json").out)
     red.git("clean", "-fdxq")
-    assert "no result yet" in red("approve", "app", red.ids[0], "--reason", REASON).err
+    assert red("approve", "app", red.ids[0], "--reason", REASON).error == "no-result"
     red.approve_all("--from", record)
     assert red.check().code == 0
 
@@ -130,7 +131,7 @@ def test_baseline_adopts_the_survivors_and_debt_only_shrinks(red):
     assert "1 paid off" in red("baseline", "app").out
     red.write("port/new.ts", "e > 5;\n")
     assert red.check().code == 1
-    assert "Debt only shrinks" in red("baseline", "app").err
+    assert red("baseline", "app").error == "debt-would-grow"
     assert (len(red.entries()), red("baseline", "app", "--grow").code, len(red.entries())) == (3, 0, 4)
 
 
@@ -142,7 +143,7 @@ def test_expired_debt_fails_the_gate(red):
 
 def test_baseline_refuses_a_partial_result(red):
     red("run", "--only", "port/app.ts")
-    assert "partial" in red("baseline", "app").err
+    assert red("baseline", "app").error == "partial-result"
 
 
 @pytest.mark.parametrize(("commit", "run"), [(False, False), (True, True)])
@@ -215,11 +216,11 @@ def test_prune_removes_what_is_stale_and_updates_the_rest(green):
 def test_prune_keeps_unchecked_entries_and_does_not_trust_an_old_kill(green):
     green.write("port/kills", "a > b")
     green.commit()
-    green.check()
+    assert green.check().states == ["stale", "used", "used", "used"]
     green.write("port/kills", "")
-    green("prune")
-    green("run", "--only", "port/other.ts")
-    green("prune")
+    assert green("prune").code == 0
+    assert green.judged("run", "--only", "port/other.ts").states == ["unchecked"] * 4
+    assert green("prune").code == 0
     assert len(green.entries()) == 4
 
 
@@ -239,7 +240,7 @@ def test_two_branches_approve_different_mutants(red, between, style):
         red.commit()
     assert ("CONFLICT" in red.git("merge", "one", check=False)) != between
     if not between:
-        assert "conflict marker" in red.check()["reason"]
+        assert red.check().error == "conflict-marker"
         assert red("prune").code == 0
     assert red.check().states == ["used"] * 3
 
@@ -276,7 +277,7 @@ def test_policy_binds_the_gate_and_approve(green, policy, message):
     gate = app(green, SOURCE, policy=policy).check()
     assert gate.code == 1
     assert message in gate["violations"][0]["message"]
-    assert message in green("approve", "app", green.ids[0], "--reason", REASON).err
+    assert green("approve", "app", green.ids[0], "--reason", REASON).error == "policy-violation"
 
 
 def test_policy_on_approvers_and_suppressions(green):
@@ -337,6 +338,6 @@ def test_import_places_what_fits_exactly_one_survivor_and_lists_the_rest(red):
 
 def test_import_from_toml(red):
     path = red.write("old.toml", '[[allow]]\nfile = "port/app.ts"\nline = 8\nreason = "From before."\n')
-    assert "no [[equivalent]] tables" in red("import", "app", path).err
+    assert red("import", "app", path).error == "missing-key"
     assert red("import", "app", path, "--table", "allow", "--base", ".").code == 0
     assert red.entries()[0]["scope"] == "second"

@@ -1,7 +1,6 @@
 """What CI machines do to a run, for every adapter. None may pass falsely, leave a process or harm a file."""
 
 import os
-import re
 import shutil
 import signal
 from pathlib import Path
@@ -30,9 +29,7 @@ NEEDS = {"go": "go", "gremlins": "go", "strykerjs": "node"}
 STRYKER_JS = 'require("child_process").spawnSync("stryker", process.argv.slice(2), { stdio: "inherit" }).signal && process.kill(process.pid, "SIGKILL");'
 
 
-@pytest.fixture(
-    params=[pytest.param(tool, marks=[pytest.mark.needs(NEEDS[tool])] if tool in NEEDS else []) for tool in PORTS]
-)
+@pytest.fixture
 def port(request, repo, monkeypatch):
     repo.tool = tool = request.param
     for name, text in PORTS[tool].items():
@@ -56,12 +53,24 @@ def port(request, repo, monkeypatch):
     assert repo.git("status", "--porcelain", check=False) == ""
 
 
+every_tool = pytest.mark.parametrize(
+    "port",
+    [pytest.param(tool, marks=[pytest.mark.needs(NEEDS[tool])] if tool in NEEDS else []) for tool in PORTS],
+    indirect=True,
+)
+
+
+# For the checks that happen before or after any adapter's work.
+any_one_tool = pytest.mark.parametrize("port", ["cargo-mutants"], indirect=True)
+
+
 def run(port, fault, *options):
     port.monkeypatch.setenv("FAULT", fault)
     return port.judged("run", "--no-cache", *options)
 
 
 @pytest.mark.parametrize("fault", ["grandchildren", "flood", "invalid UTF-8", "environment"])
+@every_tool
 def test_a_messy_tool_still_gets_its_verdict(port, fault):
     port.monkeypatch.setenv("DEPLOY_KEY", "hunter2-hunter2")
     gate = run(port, fault)
@@ -72,44 +81,48 @@ def test_a_messy_tool_still_gets_its_verdict(port, fault):
 
 
 @pytest.mark.parametrize(
-    ("fault", "message"),
+    ("fault", "code", "code_for_go"),
     [
-        ("no report", "no report|no mutmut report|could not build"),
-        ("cut report", "cut short|gave no answer"),
-        ("killed", "killed by signal 9"),
+        ("no report", "no-report", "build-failed"),
+        ("cut report", "invalid-report", "command-failed"),
+        ("killed", "command-killed", "command-killed"),
     ],
 )
-def test_a_broken_run_is_an_error(port, fault, message):
+@every_tool
+def test_a_broken_run_is_an_error(port, fault, code, code_for_go):
     gate = run(port, fault)
-    assert (gate.code, gate["status"]) == (2, "error")
-    assert re.search(message, gate["reason"])
+    assert (gate["status"], gate.error) == ("error", code_for_go if port.tool == "go" else code)
 
 
+@every_tool
 def test_the_last_runs_report_does_not_stand_in_for_this_ones(port):
     assert run(port, "none").code == 0
     assert run(port, "no report").code == 2
 
 
+@every_tool
 def test_an_unsupported_version(port):
     if port.tool == "strykerjs":
         port.write("port/node_modules/@stryker-mutator/core/package.json", '{"version": "8.7.1"}')
     gate = run(port, "old version")
-    assert gate.code == 2
-    assert re.search("not supported|schemaVersion 9", gate["reason"])
+    assert gate.error == ("newer-format" if port.tool == "report" else "unsupported-version")
 
 
+@every_tool
 def test_a_source_that_is_edited_during_the_run(port):
     gate = run(port, "source edited")
-    assert (gate.code, bool(re.search("changed during the run|differs from the file", gate["reason"]))) == (2, True)
+    assert gate.error in ("changed-during-run", "stale-report")
     port.git("checkout", "port")
 
 
+@every_tool
 def test_a_hang(port):
     gate = run(port, "hang", "--timeout", "4")
-    assert (gate.code, "`timeout`" in gate["reason"]) == (2, True)
+    assert gate.error == "command-timeout"
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@every_tool
 def test_a_signal(port, number):
     port.monkeypatch.setenv("FAULT", "hang")
     process = port.start("run", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
@@ -119,29 +132,33 @@ def test_a_signal(port, number):
     assert not (port.root / "build/mutagate/latest.json").exists()
 
 
+@every_tool
 def test_two_runs_at_once_take_turns(port):
     port.monkeypatch.setenv("FAULT", "overlap")
     processes = [port.start("run", "--no-cache") for _ in range(2)]
     assert [(process.communicate()[0].count(" passed "), process.returncode) for process in processes] == [(1, 0)] * 2
 
 
+@any_one_tool
 def test_an_output_folder_that_cannot_be_made_costs_no_run(port):
     (port.outside / "file").touch()
     result = port("run", "--output-dir", port.outside / "file/out")
-    assert (result.code, "permissions" in result.err, (port.outside / "started").exists()) == (2, True, False)
+    assert (result.error, (port.outside / "started").exists()) == ("os-error", False)
 
 
+@any_one_tool
 def test_a_full_disk(port):
     def full(_):
         raise OSError(28, "No space left on device")
 
     port.monkeypatch.setattr(os, "fsync", full)
     result = port("run")
-    assert (result.code, "No space left on device" in result.text) == (2, True)
+    assert (result.error, "No space left on device" in result.text) == ("os-error", True)
     assert not (port.root / "build/mutagate/latest.json").exists()
 
 
 @pytest.mark.parametrize("state", ["no repository", "no commits", "another owner"])
+@any_one_tool
 def test_a_run_needs_no_git_and_since_says_what_it_lacks(port, state):
     (port.root / ".git").rename(port.outside / "git")
     if state != "no repository":
@@ -154,7 +171,7 @@ def test_a_run_needs_no_git_and_since_says_what_it_lacks(port, state):
         0,
         {"revision": None, "dirty": True} if state == "no commits" else None,
     )
-    assert since.code == 2
+    assert since.error == ("git-history" if state == "no commits" else "git-unavailable")
     assert {"no repository": "git init", "no commits": "no commit `main`", "another owner": "safe.directory"}[
         state
     ] in since.err
@@ -162,6 +179,7 @@ def test_a_run_needs_no_git_and_since_says_what_it_lacks(port, state):
     (port.outside / "git").rename(port.root / ".git")
 
 
+@any_one_tool
 def test_git_is_not_installed(port):
     (port.outside / "only").mkdir()
     for program in filter(None, map(shutil.which, ("node", "gcc"))):

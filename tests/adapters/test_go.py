@@ -216,16 +216,16 @@ def test_tests_that_only_pass_uninstrumented_get_builds_of_their_own(repo):
 
 
 @pytest.mark.parametrize(
-    ("source", "tests", "message"),
+    ("source", "tests", "code", "named"),
     [
-        (ADD + "\nvar x int = nothing", TEST_ADD, "does not compile"),
-        (ADD, "func TestAdd(t *testing.T) { nothing() }", "tests of port do not compile"),
-        (ADD, "func TestAdd(t *testing.T) { t.Fail() }", "TestAdd of port fails"),
+        (ADD + "\nvar x int = nothing", TEST_ADD, "build-failed", "a.go:3"),
+        (ADD, "func TestAdd(t *testing.T) { nothing() }", "build-failed", "a_test.go:3"),
+        (ADD, "func TestAdd(t *testing.T) { t.Fail() }", "red-baseline", "TestAdd of port"),
     ],
 )
-def test_a_red_baseline_is_an_error(repo, source, tests, message):
+def test_a_red_baseline_is_an_error(repo, source, tests, code, named):
     gate = module(repo, source, tests).judged("run")
-    assert (gate.code, message in gate["reason"]) == (2, True)
+    assert (gate.error, named in gate["reason"]) == (code, True)
 
 
 def test_a_change_to_a_locally_replaced_module_is_no_cache_hit(repo):
@@ -268,10 +268,10 @@ def test_a_gremlins_report_for_other_source_is_old(repo):
         "r.json",
         '{"files": [{"file_name": "a.go", "mutations": [{"type": "ARITHMETIC_BASE", "status": "KILLED", "line": 2, "column": 3}]}]}',
     )
-    assert "report is old" in repo.judged("check", "app", "--report", report)["reason"]
+    assert repo.judged("check", "app", "--report", report).error == "stale-report"
 
 
 def test_what_a_mutant_leaves_behind_does_not_kill_the_next(repo):
     tests = 'func TestIt(t *testing.T) { if _, err := os.Stat("litter"); err == nil { t.Fail() }; if Add(1, 2) < 0 { os.Create("litter") } }'
     gate = module(repo, "func Add(a, b int) int { return a + b + 0 }", tests, ["os"]).judged("run", "--jobs", "1")
-    assert (gate.code, "left something behind" in gate["reason"]) == (2, True)
+    assert gate.error == "unsound-test"

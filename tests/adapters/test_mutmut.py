@@ -79,12 +79,12 @@ def test_mutmuts_own_results_are_neither_trusted_nor_lost(port):
     old = port.write("old.json", json.dumps([{"mutant": "lib.x_double__mutmut_1", "reason": "From before."}]))
     assert survivor["id"] in port("import", "app", old, "--dry-run").out
     port.edit("port/src/lib/__init__.py", "n + n", "n + n + 0")
-    assert "report is old" in port.judged("check", "app", "--report", "port/mutants")["reason"]
+    assert port.judged("check", "app", "--report", "port/mutants").error == "stale-report"
 
 
 def test_a_mutants_folder_of_the_users_own_is_left_alone(port):
     port.write("port/mutants/notes.txt", "mine")
-    assert "sandbox: true" in port.judged("run")["reason"]
+    assert port.judged("run").error == "folder-in-use"
     port.edit("gates/app.yaml", "tool:", "sandbox: true\ntool:")
     assert (port("run").code, port.read("port/mutants/notes.txt")) == (0, "mine")
 
@@ -99,22 +99,21 @@ def test_test_ids_that_change_earn_no_kill(port):
         "port/tests/conftest.py", "import sys\n\ndef pytest_unconfigure():\n    sys.modules.pop('test_lib', None)\n"
     )
     gate = port.judged("run")
-    assert gate.code == 2
-    assert "ids that are the same in every run" in gate["reason"]
+    assert gate.error == "unsound-test"
 
 
 @pytest.mark.parametrize(
-    ("file", "text", "message"),
+    ("file", "text", "code"),
     [
-        ("pyproject.toml", "[tool.mutmut]\nsource_paths = 'src'\n", "letter by letter"),
-        ("tests/test_lib.py", "", "found no tests"),
-        ("tests/test_lib.py", "import missing\n", "could not import"),
-        ("tests/test_lib.py", "def test_nothing():\n    pass\n", "no test reaches a mutant"),
+        ("pyproject.toml", "[tool.mutmut]\nsource_paths = 'src'\n", "invalid-tool-config"),
+        ("tests/test_lib.py", "", "no-tests"),
+        ("tests/test_lib.py", "import missing\n", "red-baseline"),
+        ("tests/test_lib.py", "def test_nothing():\n    pass\n", "nothing-tested"),
     ],
 )
-def test_each_way_to_fail_is_named(port, file, text, message):
+def test_each_way_to_fail_is_named(port, file, text, code):
     port.write(f"port/{file}", text)
-    assert message in port.judged("run")["reason"]
+    assert port.judged("run").error == code
     assert not (port.root / "port/mutants").exists()
 
 

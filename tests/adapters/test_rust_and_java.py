@@ -39,21 +39,18 @@ def test_pit(repo):
         gate.survivors[1]["id"],
         "1.25.9",
     )
-    assert "no replacement code" in repo("challenge", "app").err
+    assert repo("challenge", "app").error == "cannot-challenge"
 
 
 @pytest.mark.parametrize(
-    ("outcomes", "message"),
+    ("outcomes", "code"),
     [
-        ('"outcomes": [], "total_mutants": 0, "end_time": null', "the run stopped"),
-        ('"outcomes": [], "total_mutants": 3', "the run stopped"),
-        (
-            '"outcomes": [{"scenario": "Baseline", "summary": "Failure"}], "total_mutants": 0',
-            "tests fail with no mutant on",
-        ),
+        ('"outcomes": [], "total_mutants": 0, "end_time": null', "incomplete-run"),
+        ('"outcomes": [], "total_mutants": 3', "incomplete-run"),
+        ('"outcomes": [{"scenario": "Baseline", "summary": "Failure"}], "total_mutants": 0', "red-baseline"),
     ],
 )
-def test_an_unfinished_cargo_mutants_report(repo, outcomes, message):
+def test_an_unfinished_cargo_mutants_report(repo, outcomes, code):
     repo.add_tree("rust")
     repo.gate("app", tool="cargo-mutants", path="port")
-    assert message in repo.judged("check", "app", "--report", repo.write("outcomes.json", f"{{{outcomes}}}"))["reason"]
+    assert repo.judged("check", "app", "--report", repo.write("outcomes.json", f"{{{outcomes}}}")).error == code

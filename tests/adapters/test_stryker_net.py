@@ -132,23 +132,23 @@ def test_one_function(replay):
 
 
 @pytest.mark.parametrize(
-    ("name", "status", "message"),
+    ("name", "status", "code", "named"),
     [
-        ("red-test", "error", "Turnstile.Tests.LeaseTests.OnlyTheHolderRenews fails"),
-        ("red-test-unguarded", "error", "fails with no mutant on"),
-        ("build-error", "error", "CS0103"),
-        ("no-test-project", "error", "Failed to analyze project builds"),
-        ("nothing-to-mutate", "error", "no mutant was tested"),
-        ("xunit-v3-vstest", "error", "-t mtp"),
-        ("terminated", "error", "killed by signal 15"),
-        ("tool-missing", "not_run", "dotnet tool install --global dotnet-stryker"),
-        ("tool-not-restored", "not_run", "dotnet tool restore"),
+        ("red-test", "error", "red-baseline", "Turnstile.Tests.LeaseTests.OnlyTheHolderRenews"),
+        ("red-test-unguarded", "error", "red-baseline", ""),
+        ("build-error", "error", "command-failed", "CS0103"),
+        ("no-test-project", "error", "command-failed", "Failed to analyze project builds"),
+        ("nothing-to-mutate", "error", "nothing-tested", ""),
+        ("xunit-v3-vstest", "error", "nothing-killed", "-t mtp"),
+        ("terminated", "error", "command-killed", "signal 15"),
+        ("tool-missing", "not_run", "tool-missing", "dotnet tool install --global dotnet-stryker"),
+        ("tool-not-restored", "not_run", "tool-missing", "dotnet tool restore"),
     ],
 )
-def test_no_verdict(replay, name, status, message):
+def test_no_verdict(replay, name, status, code, named):
     gate = replay(name).judged("run")
-    assert (gate.code, gate["status"]) == (2, status)
-    assert message in gate["reason"]
+    assert (gate["status"], gate.error) == (status, code)
+    assert named in gate["reason"]
 
 
 def test_check_cannot_see_a_red_test_that_only_the_log_names(replay):

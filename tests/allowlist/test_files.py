@@ -105,32 +105,34 @@ def test_a_date_that_can_mean_only_one_day(date):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "message"),
+    ("old", "new", "line", "code", "named"),
     [
-        ('"True"', ">", ":6: a lone `>`"),
-        ('"True"', ">=", ":6: not valid YAML"),
-        ('"True"', "{}", ":6: `replacement` takes text"),
-        ('"True"', "!x", ":6: YAML aliases"),
-        ('"True"', "*x", ":6: YAML aliases"),
-        ('"True"', "", ":3: `replacement` is missing"),
-        ('"why"', '"  "', ":7: `reason` is blank"),
-        ('"why"', "see #12", ":7: YAML reads the `#`"),
-        ('"why"', '"why"\n    reason: "again"', ":8: duplicate key `reason`"),
-        ('"why"', '"why"\n    expires: 01/02/2026', ":8: `01/02/2026` could be two days"),
-        ('"why"', '"why"\n    kind: harmless', ":8: `kind` cannot be `harmless`"),
-        ('"why"', '"why"\n    resaon: x', ":8: unknown key `resaon`. Did you mean `reason`?"),
-        ('"why"', '"why"\n    anchor: {at: 1, body: x, twin: "3 of 2"}', ":3: the anchor's `twin`"),
-        ('"why"', '"why"\n=======', ":8: a git conflict marker"),
-        ('"why"', '"why"\n---\nentries: []', ":9: a second YAML document"),
-        ('"why"', "[" * 100, ":7: nested more than 64"),
-        ("version: 1", "version: 2", ":1: this mutagate reads version 1"),
-        ("    line", "\tline", ":4: not valid YAML"),
+        ('"True"', ">", 6, "invalid-syntax", "`>`"),
+        ('"True"', ">=", 6, "invalid-syntax", "double quotes"),
+        ('"True"', "{}", 6, "invalid-value", "`replacement`"),
+        ('"True"', "!x", 6, "invalid-syntax", "(!)"),
+        ('"True"', "*x", 6, "invalid-syntax", "(*)"),
+        ('"True"', "", 3, "missing-key", "`replacement`"),
+        ('"why"', '"  "', 7, "invalid-value", "`reason`"),
+        ('"why"', "see #12", 7, "invalid-value", "`#`"),
+        ('"why"', '"why"\n    reason: "again"', 8, "invalid-syntax", "`reason`"),
+        ('"why"', '"why"\n    expires: 01/02/2026', 8, "invalid-value", "`01/02/2026`"),
+        ('"why"', '"why"\n    kind: harmless', 8, "invalid-value", "`harmless`"),
+        ('"why"', '"why"\n    resaon: x', 8, "unknown-key", "`reason`"),
+        ('"why"', '"why"\n    anchor: {at: 1, body: x, twin: "3 of 2"}', 3, "invalid-value", "`twin`"),
+        ('"why"', '"why"\n=======', 8, "conflict-marker", "mutagate prune"),
+        ('"why"', '"why"\n---\nentries: []', 9, "invalid-syntax", "`---`"),
+        ('"why"', "[" * 100, 7, "invalid-syntax", "64"),
+        ("version: 1", "version: 2", 1, "newer-format", "`2`"),
+        ("    line", "\tline", 4, "invalid-syntax", "spaces"),
     ],
 )
-def test_what_is_ambiguous_or_wrong_gets_its_line_and_cause(old, new, message):
+def test_what_is_ambiguous_or_wrong_gets_its_line_and_cause(old, new, line, code, named):
     with pytest.raises(MutagateError) as error:
         parse(TYPED.replace(old, new), PATH)
-    assert message in str(error.value)
+    assert error.value.code == code
+    assert str(error.value).startswith(f"a.yaml:{line}: ")
+    assert named in str(error.value)
 
 
 def test_any_text_round_trips_and_no_edit_disturbs_another_entry_or_a_comment():
@@ -205,6 +207,6 @@ def test_a_yml_file_is_used_and_two_files_or_utf16_are_refused(repo):
     )
     assert repo.check().code == 0
     repo.write("allowlists/app.yml", TYPED.encode("utf-16"))
-    assert "app.yml:1: not UTF-8" in repo.check()["reason"]
+    assert (repo.check().error, "app.yml:1: " in repo.check()["reason"]) == ("not-utf8", True)
     repo.write("allowlists/app.yaml", "")
-    assert "both there" in repo.check()["reason"]
+    assert repo.check().error == "duplicate-file"

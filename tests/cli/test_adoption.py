@@ -54,7 +54,11 @@ def test_doctor_names_each_gap_with_its_remedy(repo):
     repo.gate("missing", tool="gremlins", path="port", env={"PATH": "/nonexistent"})
     repo.gate("wrong", tool="go", path="port", mutate=["*.rs"])
     result = repo("doctor")
-    assert (result.code, "go install github.com/go-gremlins" in result.out, "`*.rs` matches no file" in result.out) == (
+    assert (
+        result.code,
+        "go install github.com/go-gremlins" in result.out,
+        "[pattern-matches-nothing]" in result.out,
+    ) == (
         2,
         True,
         True,

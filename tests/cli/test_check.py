@@ -61,55 +61,52 @@ def test_approving_one_twin_never_excuses_the_other_when_they_swap_verdicts(repo
 
 
 @pytest.mark.parametrize(
-    ("change", "message"),
+    ("change", "code"),
     [
-        (lambda _, mutants: mutants[0].update(status="Pending"), "left pending"),
-        (lambda _, mutants: mutants[0].update(status="Skipped"), "unknown status `Skipped`"),
-        (lambda _, mutants: mutants[0].update(statusReason="Only covered by already failing tests."), "left pending"),
-        (lambda report, _: report["files"]["app.ts"].update(source="old"), "differs from the file on disk"),
-        (
-            lambda report, _: report["testFiles"].update({"other.ts": {"source": "old"}}),
-            "differs from the file on disk",
-        ),
-        (lambda report, _: report["files"].update({"gone.ts": report["files"]["app.ts"]}), "is no file of port"),
-        (lambda report, _: report["files"].clear(), "no mutant was tested"),
-        (lambda report, _: report.pop("files"), "not a readable mutation report"),
-        (lambda _, mutants: mutants[0]["location"]["start"].update(line=99), "line 99"),
+        (lambda _, mutants: mutants[0].update(status="Pending"), "incomplete-run"),
+        (lambda _, mutants: mutants[0].update(status="Skipped"), "unknown-status"),
+        (lambda _, mutants: mutants[0].update(statusReason="Only covered by already failing tests."), "incomplete-run"),
+        (lambda report, _: report["files"]["app.ts"].update(source="old"), "stale-report"),
+        (lambda report, _: report["testFiles"].update({"other.ts": {"source": "old"}}), "stale-report"),
+        (lambda report, _: report["files"].update({"gone.ts": report["files"]["app.ts"]}), "unknown-source"),
+        (lambda report, _: report["files"].clear(), "nothing-tested"),
+        (lambda report, _: report.pop("files"), "invalid-report"),
+        (lambda _, mutants: mutants[0]["location"]["start"].update(line=99), "invalid-report"),
     ],
 )
-def test_a_broken_report_is_an_error(repo, change, message):
+def test_a_broken_report_is_an_error(repo, change, code):
     gate = tampered(app(repo, CLAMP), change)
-    assert (gate.code, gate["status"]) == (2, "error")
-    assert message in gate["reason"]
+    assert (gate["status"], gate.error) == ("error", code)
 
 
 @pytest.mark.parametrize(
-    ("status", "count", "kills", "message"),
+    ("status", "count", "kills", "code", "limit"),
     [
-        ("Survived", 20, 0, "reached 20 mutants and killed none"),
-        ("Timeout", 2, 0, "every tested mutant (2) timed out"),
-        ("Timeout", 6, 10, "6 of 16 tested mutants timed out"),
-        ("RuntimeError", 6, 40, "6 of the 46 tested mutants in port/app.ts crashed"),
+        ("Survived", 20, 0, "nothing-killed", "no_kill"),
+        ("Timeout", 2, 0, "too-many-timeouts", "all_lost"),
+        ("Timeout", 6, 10, "too-many-timeouts", "lost_share"),
+        ("RuntimeError", 6, 40, "too-many-crashes", "file_crashes"),
     ],
 )
-def test_an_unbelievable_run_is_an_error(repo, status, count, kills, message):
+def test_an_unbelievable_run_is_an_error(repo, status, count, kills, code, limit):
     app(repo, "".join(f"a{n} + 1;\n" for n in range(count + kills)), exclude=["other.ts"])
     gate = tampered(repo, lambda _, mutants: [mutant.update(status=status) for mutant in mutants[:count]])
-    assert gate.code == 2
-    assert message in gate["reason"]
+    assert gate.error == code
+    assert f"`limits.{limit}`" in gate["reason"]
+    assert {str(count), str(count + kills)} <= set(re.findall(r"\d+", gate["reason"]))
 
 
 def test_a_missing_or_cut_report_is_an_error(repo):
-    assert "no such report" in app(repo, CLAMP).judged("check", "app", "--report", "none.json")["reason"]
+    assert app(repo, CLAMP).judged("check", "app", "--report", "none.json").error == "no-report"
     path = repo.marked_report()
     path.write_text(path.read_text()[:99])
-    assert "report.json:1: the mutation report is cut short" in repo.judged("check", "app", "--report", path)["reason"]
+    gate = repo.judged("check", "app", "--report", path)
+    assert (gate.error, "report.json:1: " in gate["reason"]) == ("invalid-report", True)
 
 
 def test_a_mutate_pattern_that_matches_nothing_is_an_error(repo):
     gate = app(repo, CLAMP, mutate=["*.ts", "lib/**"]).check()
-    assert gate.code == 2
-    assert "`lib/**` matches no file" in gate["reason"]
+    assert (gate.error, "`lib/**`" in gate["reason"]) == ("pattern-matches-nothing", True)
 
 
 def test_what_was_not_checked_is_printed(repo):
@@ -189,29 +186,29 @@ def test_old_runs_are_bounded_but_each_gates_latest_result_stays(repo):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"),
+    ("text", "line", "code", "named"),
     [
-        ("tool: go\npath: port\nmutat: [a]\n", "app.yaml:3: unknown key `mutat`. Did you mean `mutate`?"),
-        ("tool: go\npath: port\nlimits:\n  nokill: 3\n", "app.yaml:4: unknown key `nokill`. Did you mean `no_kill`?"),
-        ("path: port\n", "app.yaml:1: `tool` is missing"),
-        ("Tool: go\npath: port\n", "Did you mean `tool`?"),
-        ("tool: stryker\npath: port\n", "app.yaml:1: unknown tool `stryker`"),
-        ("tool: go\npath: nowhere\n", "app.yaml:2: `nowhere` is no folder"),
-        ("tool: go\npath: ..\n", "app.yaml:2: `..` is no folder in the repository"),
-        ("tool: go\npath: port\nsetup: [npm ci]\n", "app.yaml:3: `setup` takes a list"),
-        ("tool: go\npath: port\ntimeout: soon\n", "app.yaml:3: `timeout`"),
-        ("tool: go\npath: port\ntimeouts: pass\n", "Use one of: detected, fail"),
-        ("tool: go\npath: port\noperators: [Boundary]\n", "ConditionalBoundary"),
-        ("tool: go\npath: port\npath: port\n", "app.yaml:3: duplicate key"),
-        ("tool: go\npath: port\nmutate: [**/*.go]\n", "app.yaml:3: not valid YAML"),
-        ("", "`tool` is missing"),
+        ("tool: go\npath: port\nmutat: [a]\n", 3, "unknown-key", "`mutate`"),
+        ("tool: go\npath: port\nlimits:\n  nokill: 3\n", 4, "unknown-key", "`no_kill`"),
+        ("path: port\n", 1, "missing-key", "`tool`"),
+        ("Tool: go\npath: port\n", 1, "unknown-key", "`tool`"),
+        ("tool: stryker\npath: port\n", 1, "invalid-value", "`stryker`"),
+        ("tool: go\npath: nowhere\n", 2, "invalid-value", "`nowhere`"),
+        ("tool: go\npath: ..\n", 2, "invalid-value", "`..`"),
+        ("tool: go\npath: port\nsetup: [npm ci]\n", 3, "invalid-value", "`setup`"),
+        ("tool: go\npath: port\ntimeout: soon\n", 3, "invalid-value", "`timeout`"),
+        ("tool: go\npath: port\ntimeouts: pass\n", 3, "invalid-value", "detected, fail"),
+        ("tool: go\npath: port\noperators: [Boundary]\n", 3, "invalid-value", "ConditionalBoundary"),
+        ("tool: go\npath: port\npath: port\n", 3, "invalid-syntax", "`path`"),
+        ("tool: go\npath: port\nmutate: [**/*.go]\n", 3, "invalid-syntax", "double quotes"),
+        ("", 1, "missing-key", "`tool`"),
     ],
 )
-def test_a_wrong_gate_file_gets_one_message_with_its_line(repo, text, message):
+def test_a_wrong_gate_file_gets_one_message_with_its_line(repo, text, line, code, named):
     app(repo, CLAMP).write("gates/app.yaml", text)
     result = repo("run")
-    assert result.code == 2
-    assert result.text.count(message) == 1
+    assert result.error == code
+    assert (result.text.count(f"app.yaml:{line}: "), result.text.count(named)) == (1, 1)
 
 
 def test_a_gate_file_and_a_report_as_people_save_them(repo):
@@ -228,10 +225,10 @@ def test_a_gate_file_and_a_report_as_people_save_them(repo):
 
 
 def test_bad_usage(repo):
-    assert "mutagate init" in repo("run").err
-    app(repo, CLAMP)
-    for arguments in (["run", "nope"], ["run", "--shard", "0/2"], ["run", "--only", "nope.ts"], ["run", "--nope"], []):
-        assert repo(*arguments).code == 2
+    assert repo("run").error == "no-gates"
+    assert app(repo, CLAMP)("run", "nope").error == "unknown-gate"
+    for arguments in (["run", "--shard", "0/2"], ["run", "--only", "nope.ts"], ["run", "--nope"], ["init", "x"], []):
+        assert repo(*arguments).error == "bad-argument"
 
 
 def test_nox_sessions(repo):

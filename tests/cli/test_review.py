@@ -112,7 +112,7 @@ def test_one_key_carries_a_reason_over_and_one_confirms_a_recheck(red):
 
 def test_without_a_terminal_it_names_approve(red):
     result = red("review")
-    assert result.code == 2
+    assert result.error == "no-terminal"
     assert "mutagate approve" in result.err
 
 

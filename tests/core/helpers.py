@@ -32,7 +32,8 @@ class World:
         """Which mutant the entry is for, or why none."""
         match = self.matcher.match(entry)
         assert match.entry is entry
-        return next((index for index, found in enumerate(self.found) if found is match.found), match.found)
+        assert (match.mutant is None) != (match.miss is None)
+        return match.miss or self.found.index(match.mutant)
 
 
 def function(*lines, name="f"):

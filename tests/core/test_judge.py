@@ -1,10 +1,11 @@
 import pytest
 from msgspec.structs import replace
 
-from mutagate.core.judge import RunProblem, RunProblemKind, check_run, judge
+from mutagate.core.judge import judge
 from mutagate.core.matching import Match, Miss
 from mutagate.core.mutant import Mutant
-from mutagate.project.gate_file import Limits, MutationGate
+from mutagate.core.rules import JudgeRules, Limits
+from mutagate.core.run_checks import RunProblem, RunProblemKind, check_run
 from tests.core.helpers import World, function, mutant
 
 TODAY = "2026-06-15"
@@ -16,7 +17,7 @@ def ruled(status, *kinds, text=TEXT, entry=None, **keys):
     entries = [replace(World(TEXT, [mutant(TEXT, ">")]).entry(kind=kind), **entry or {}) for kind in kinds]
     world = World(text, [mutant(text, ">", status=status)])
     matches = [world.matcher.match(entry) for entry in entries]
-    verdicts, entry_results = judge(world.found, matches, MutationGate(tool="go", path=".", **keys), TODAY)
+    verdicts, entry_results = judge(world.found, matches, JudgeRules(TODAY, **keys))
     assert [result.match for result in entry_results] == matches
     return verdicts[world.found[0].id], entry_results
 
@@ -24,13 +25,13 @@ def ruled(status, *kinds, text=TEXT, entry=None, **keys):
 @pytest.mark.parametrize(
     ("status", "keys", "verdict"),
     [
-        ("killed", {"timeouts": "fail", "crashes": "fail"}, "detected"),
-        ("timeout", {"crashes": "fail"}, "detected"),
-        ("timeout", {"timeouts": "fail"}, "unexcused"),
+        ("killed", {"timeouts_fail": True, "crashes_fail": True}, "detected"),
+        ("timeout", {"crashes_fail": True}, "detected"),
+        ("timeout", {"timeouts_fail": True}, "unexcused"),
         ("survived", {}, "unexcused"),
         ("no_coverage", {}, "unexcused"),
-        ("crashed", {"timeouts": "fail"}, "uncounted"),
-        ("crashed", {"crashes": "fail"}, "unexcused"),
+        ("crashed", {"timeouts_fail": True}, "uncounted"),
+        ("crashed", {"crashes_fail": True}, "unexcused"),
         ("invalid", {}, "uncounted"),
         ("ignored", {}, "uncounted"),
     ],
@@ -59,7 +60,7 @@ def test_verdicts_with_an_entry(status, kind, verdict, state):
 
 
 def test_a_timeout_that_fails_the_gate_can_be_excused():
-    assert ruled("timeout", "equivalent", timeouts="fail")[0] == "excused"
+    assert ruled("timeout", "equivalent", timeouts_fail=True)[0] == "excused"
 
 
 @pytest.mark.parametrize("kinds", [("debt", "equivalent"), ("equivalent", "debt")])
@@ -90,9 +91,7 @@ def test_an_entry_that_excuses_nothing_needs_no_recheck():
 
 def test_the_state_of_an_entry_with_no_mutant():
     entry = World(TEXT, [mutant(TEXT, ">")]).entry()
-    entry_results = judge(
-        [], [Match(entry, miss) for miss in Miss], MutationGate(tool="go", path="."), TODAY
-    ).entry_results
+    entry_results = judge([], [Match(entry, miss=miss) for miss in Miss], JudgeRules(TODAY)).entry_results
     assert [result.state for result in entry_results] == [*["stale"] * 4, *["ambiguous"] * 2, "unchecked"]
 
 
@@ -133,4 +132,4 @@ def test_the_limits_can_be_moved():
     assert check_run(run(survived=20), Limits(no_kill=21), full=True) is None
     assert check_run(run(timeout=2), Limits(all_lost=3), full=True) is None
     assert check_run(run(timeout=6, killed=6), Limits(lost_share=0.5), full=True) is None
-    assert check_run(run(crashed=1, killed=1), Limits(file_crashes=0), full=True).fault is RunProblemKind.FILE_CRASHES
+    assert check_run(run(crashed=1, killed=1), Limits(file_crashes=0), full=True).kind is RunProblemKind.FILE_CRASHES

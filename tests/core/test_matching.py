@@ -105,6 +105,14 @@ def test_a_match_says_where_its_line_is():
         assert (place.scope.name, place.line) == ("f", 2)
 
 
+def test_an_entry_that_misses_on_its_line_still_says_where_that_is():
+    block = "if (a) {\n  b();\n}"
+    entry = World(block, [mutant(block, block[7:], "{}")]).entry()
+    changed = block.replace("b()", "c()")
+    assert World(changed, [mutant(changed, changed[7:], "{}")]).matcher.match(entry).place.line == 0
+    assert world("\na > b > c;").matcher.match(typed(line="a > b > c;")).place.line == 1
+
+
 def test_a_missing_file():
     assert world(T).index_for(replace(world(T).entry(), file="b.ts")) is Miss.FILE_GONE
 

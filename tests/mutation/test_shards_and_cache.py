@@ -63,7 +63,7 @@ def test_merge_refuses_what_is_not_one_whole_run(repo):
 
     def refusal(*paths):
         result = repo("merge", *paths)
-        assert result.code == 2
+        assert result.error == "wrong-shards"
         return result.text
 
     assert "shard 2/2 of app is missing" in refusal(first)
@@ -75,7 +75,7 @@ def test_merge_refuses_what_is_not_one_whole_run(repo):
     assert "different splits" in refusal(old, shards(repo, 3)[2])
     repo.edit("gates/app.yaml", sys.executable, "no-such-tool")
     assert "a shard has no result" in refusal(*shards(repo, 2))
-    assert "not a run record" in refusal(repo.write("other.json", "{}"))
+    assert repo("merge", repo.write("other.json", "{}")).error == "invalid-record"
 
 
 def test_shards_of_a_partial_run_merge_to_a_partial_result(repo):

@@ -36,7 +36,10 @@ def base(repo):
 
 
 def scopes_tested(repo):
-    return {mutant["scope"] for mutant in repo.judged("run", "--since", "main")["mutants"]}
+    gate = repo.judged("run", "--since", "main")
+    scopes = {mutant["scope"] for mutant in gate["mutants"]}
+    assert gate["status"] in (("passed", "failed") if scopes else ("skipped",)), gate["reason"]
+    return scopes
 
 
 @pytest.mark.parametrize(
@@ -125,7 +128,7 @@ def test_a_shallow_clone_or_an_unknown_ref_stops_before_any_tool(base):
     base.git("clone", "-q", "--depth=1", f"file://{base.root}", base.outside / "shallow")
     base.monkeypatch.chdir(base.outside / "shallow")
     for result in (unknown, base("run", "--since", "HEAD")):
-        assert (result.code, "fetch-depth" in result.err) == (2, True)
+        assert (result.error, "fetch-depth" in result.err) == ("git-history", True)
     assert not (base.outside / "run.json").exists()
 
 

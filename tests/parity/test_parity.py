@@ -99,7 +99,7 @@ def test_with_no_reference_or_an_unsteady_one_there_is_no_verdict(parity):
     assert parity(reference_fault="no server")("run", "--ports", "b").code == 2
     assert parity(reference_fault="no server", live=f"reference: b\n{LIVE}")("run", "--ports", "b").code == 0
     gate = parity(live=LIVE.replace("volatile: [id]\n", "")).judged("run")
-    assert (gate.code, "second run of itself in `id`" in gate["reason"]) == (2, True)
+    assert (gate.error, "`id`" in gate["reason"]) == ("no-reference", True)
 
 
 def test_an_informational_scenario_never_gates(parity):
@@ -126,15 +126,16 @@ def test_a_suite_shares_its_command_and_may_ask_for_k_of_n(parity):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "message"),
+    ("old", "new", "code", "named"),
     [
-        ("${first.next}\n", "${later.next}\n", "no earlier step is named `later`"),
-        ("$gt: 5", "$over: 5", "unknown check `$over`"),
-        ("must", "musts", "live.yaml:6: unknown key"),
+        ("${first.next}\n", "${later.next}\n", "invalid-scenario", "`later`"),
+        ("$gt: 5", "$over: 5", "invalid-scenario", "`$over`"),
+        ("must", "musts", "unknown-key", "live.yaml:6: "),
     ],
 )
-def test_a_wrong_scenario_is_named_before_anything_runs(parity, old, new, message):
-    assert message in parity(live=LIVE.replace(old, new)).judged("run")["reason"]
+def test_a_wrong_scenario_is_named_before_anything_runs(parity, old, new, code, named):
+    gate = parity(live=LIVE.replace(old, new)).judged("run")
+    assert (gate.error, named in gate["reason"], gate["cells"]) == (code, True, [])
 
 
 def test_a_challenge_command_works_on_a_copy_and_must_use_it(repo):
@@ -148,7 +149,7 @@ def test_a_challenge_command_works_on_a_copy_and_must_use_it(repo):
     assert "unmutated: False 0 1\n  mutated:   True 0 1" in result.out
     assert "1 refuted, 1 not refuted" in result.out
     repo.edit("gates/app.yaml", "app.ts", str(repo.root / "port/app.ts"))
-    assert "does not run that code" in repo("challenge", "app").err
+    assert repo("challenge", "app").error == "cannot-challenge"
 
 
 def test_siblings_pair_across_conventions_and_not_when_in_doubt(repo):

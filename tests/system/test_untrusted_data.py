@@ -27,7 +27,7 @@ def test_a_path_in_a_report_stays_inside(repo, key):
     report = json.loads(path.read_text())
     report["files"][key.format(outside=repo.outside)] = report["files"]["app.ts"]
     path.write_text(json.dumps(report))
-    assert "is no file of port" in repo.judged("check", "app", "--report", path)["reason"]
+    assert repo.judged("check", "app", "--report", path).error == "unknown-source"
 
 
 @pytest.mark.parametrize("file", ["../../outside.ts", "/etc/hostname", "link/outside.ts"])
@@ -37,7 +37,7 @@ def test_a_path_in_an_allowlist_stays_inside(repo, file):
     repo.write("allowlists/app.yaml", f"entries:\n- {{file: {file}, line: x, mutator: M, replacement: y, reason: why}}")
     for command in (["check", "app", "--report", report], ["lint"], ["prune"]):
         result = repo(*command)
-        assert (result.code, "app.yaml:2: " in result.text, "outside the repository" in result.text) == (2, True, True)
+        assert (result.error, "app.yaml:2: " in result.text) == ("outside-repository", True)
 
 
 def test_a_path_in_a_record_and_a_linked_allowlist_stay_inside(repo):
@@ -47,23 +47,24 @@ def test_a_path_in_a_record_and_a_linked_allowlist_stay_inside(repo):
     )
     assert repo("approve", "app", mutant, "--reason", REASON, "--from", record).code == 2
     (repo.root / "allowlists").symlink_to(repo.outside)
-    assert "outside the repository" in repo("approve", "app", mutant, "--reason", REASON).err
+    assert repo("approve", "app", mutant, "--reason", REASON).error == "outside-repository"
     assert not (repo.outside / "app.yaml").exists()
 
 
 def test_size_and_nesting_are_limited(repo):
     path = repo.write("deep.json", '{"files": ' + "[" * 1_000_000)
-    assert "nested too deeply" in repo.judged("check", "app", "--report", path)["reason"]
+    assert repo.judged("check", "app", "--report", path).error == "invalid-report"
     os.truncate(path, files.MAX_REPORT_BYTES + 1)
-    assert "larger than the limit of 512 MiB" in repo.judged("check", "app", "--report", path)["reason"]
+    assert repo.judged("check", "app", "--report", path).error == "file-too-large"
     os.truncate(repo.write("allowlists/app.yaml", ""), files.MAX_YAML_BYTES + 1)
-    assert "larger than the limit of 32 MiB" in repo("lint").out
+    assert repo("lint").error == "file-too-large"
 
 
 def test_xml_entities_are_refused(repo):
     repo.gate("app", tool="pit", path="port")
     path = repo.write("mutations.xml", '<!DOCTYPE m [<!ENTITY e "text">]><mutations>&e;</mutations>')
-    assert "entities" in repo.judged("check", "app", "--report", path)["reason"]
+    gate = repo.judged("check", "app", "--report", path)
+    assert (gate.error, "DTD" in gate["reason"]) == ("invalid-report", True)
 
 
 def test_half_a_surrogate_pair_is_no_crash(repo):

@@ -1,16 +1,14 @@
 """Loading a gate of any kind by its name."""
 
-from mutagate.adapters import ADAPTERS
+from mutagate.adapters import TOOLS, generated_folders
 from mutagate.parity.config import ParityGate
 from mutagate.project.gate_file import BaseGate, MutationGate, read_gate
 from mutagate.project.port import Port
 from mutagate.project.workspace import Workspace
-from mutagate.system.errors import MutagateError
+from mutagate.system.errors import Code, MutagateError
 
-GATE_TYPES: dict[str, type[BaseGate]] = {
-    **{tool: adapter.gate_type for tool, adapter in ADAPTERS.items()},
-    "parity": ParityGate,
-}
+GATE_TYPES: dict[str, type[BaseGate]] = {name: tool.gate_type for name, tool in TOOLS.items()}
+GATE_TYPES["parity"] = ParityGate
 
 
 def load_gate(workspace: Workspace, name: str) -> BaseGate:
@@ -18,16 +16,22 @@ def load_gate(workspace: Workspace, name: str) -> BaseGate:
     return read_gate(workspace.gate_path(name), workspace.root, GATE_TYPES)
 
 
-def load_port(workspace: Workspace, name: str) -> Port:
-    gate = load_gate(workspace, name)
+def port_of(workspace: Workspace, name: str, gate: BaseGate) -> Port:
     if not isinstance(gate, MutationGate):
-        raise MutagateError(f"{name} is a parity gate, which has no mutants and no allowlist. Name a mutation gate.")
-    return Port(workspace, name, gate)
+        message = f"{name} is a parity gate, which has no mutants and no allowlist. Name a mutation gate."
+        raise MutagateError(Code.BAD_ARGUMENT, message)
+    return Port(workspace, name, gate, generated_folders())
+
+
+def load_port(workspace: Workspace, name: str) -> Port:
+    return port_of(workspace, name, load_gate(workspace, name))
 
 
 def load_ports(workspace: Workspace, names: list[str]) -> list[Port]:
     """The named gates' ports, or those of every mutation gate."""
-    if names:
-        return [load_port(workspace, name) for name in workspace.gate_names(names)]
-    gates = {name: load_gate(workspace, name) for name in workspace.gate_names()}
-    return [Port(workspace, name, gate) for name, gate in gates.items() if isinstance(gate, MutationGate)]
+    ports = []
+    for name in workspace.gate_names(names):
+        gate = load_gate(workspace, name)
+        if names or isinstance(gate, MutationGate):
+            ports.append(port_of(workspace, name, gate))
+    return ports

@@ -1,24 +1,36 @@
-"""One adapter for each mutation tool. docs/adding-a-tool.md says how to write another."""
+"""One adapter for each mutation tool. docs/adding-a-tool.md says how to write another.
 
-from typing import Any
+Private: it may change in any release.
+"""
 
-from mutagate.adapters.base import Adapter
-from mutagate.adapters.cargo_mutants import CargoMutants
-from mutagate.adapters.generic import GenericReport
-from mutagate.adapters.go import GoEngine
-from mutagate.adapters.go.gremlins import Gremlins
-from mutagate.adapters.mutmut import Mutmut
-from mutagate.adapters.pit import Pit
-from mutagate.adapters.stryker.dotnet import StrykerNet
-from mutagate.adapters.stryker.js import StrykerJs
+from mutagate.adapters import cargo_mutants, generic, pit
+from mutagate.adapters.base import ToolSpec
+from mutagate.adapters.go import adapter as go_engine
+from mutagate.adapters.go import gremlins
+from mutagate.adapters.mutmut import adapter as mutmut
+from mutagate.adapters.stryker import dotnet, js
+from mutagate.project.port import Port
+from mutagate.project.walk import GENERATED_BY_ANY_TOOL, GeneratedFolders
 
-ADAPTERS: dict[str, type[Adapter[Any]]] = {
-    "go": GoEngine,
-    "mutmut": Mutmut,
-    "strykerjs": StrykerJs,
-    "stryker-net": StrykerNet,
-    "gremlins": Gremlins,
-    "cargo-mutants": CargoMutants,
-    "pit": Pit,
-    "report": GenericReport,
+TOOLS: dict[str, ToolSpec] = {
+    "go": go_engine.SPEC,
+    "mutmut": mutmut.SPEC,
+    "strykerjs": js.SPEC,
+    "stryker-net": dotnet.SPEC,
+    "gremlins": gremlins.SPEC,
+    "cargo-mutants": cargo_mutants.SPEC,
+    "pit": pit.SPEC,
+    "report": generic.SPEC,
 }
+
+
+def tool_of(port: Port) -> ToolSpec:
+    return TOOLS[port.gate.tool]
+
+
+def generated_folders() -> GeneratedFolders:
+    """Those of all tools, since one port's folder may hold another port."""
+    generated = GENERATED_BY_ANY_TOOL
+    for tool in TOOLS.values():
+        generated = generated.plus(tool.generated)
+    return generated

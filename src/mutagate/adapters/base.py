@@ -1,179 +1,153 @@
-"""What an adapter is given, and what it must do. It never judges, prints or reads an allowlist."""
+"""What an adapter provides: the facts about its tool, and a way to run it.
 
-import os
+An adapter never judges, prints or reads an allowlist.
+"""
+
 import re
-from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ClassVar, Generic, NamedTuple, TypeVar, cast
+from typing import NamedTuple, Protocol
 
-from mutagate.core.mutant import Progress, Status, ToolResult
+from mutagate.core.mutant import Mutant, ToolResult
 from mutagate.project.gate_file import MutationGate
-from mutagate.project.port import Port, matcher
+from mutagate.project.globs import Globs
+from mutagate.project.port import Port
 from mutagate.project.selection import Selection
-from mutagate.system import files
-from mutagate.system.errors import MutagateError, NotRun, Unsupported
-from mutagate.system.process.runner import Outcome, Runner
+from mutagate.project.walk import GeneratedFolders
+from mutagate.system.errors import Code, MutagateError, NotRun, Unsupported
+from mutagate.system.process.posix import available_cpus
+from mutagate.system.process.runner import Runner
+from mutagate.system.progress import Progress
+from mutagate.system.text import well_formed
 
-G = TypeVar("G", bound=MutationGate)
-K = TypeVar("K")
 
+@dataclass(frozen=True)
+class Job:
+    """All that an adapter is given for one run."""
 
-class Job(NamedTuple):
     port: Port
     runner: Runner
     scratch: Path  # an empty folder outside the repository, removed afterwards
     workers: int | None  # None leaves it to the tool
     progress: Progress
 
-
-class Toolchain(NamedTuple):
-    version: str | None
-    fingerprint: object  # changes with all that is installed and may change a verdict; None turns the cache off
-
-
-class Adapter(ABC, Generic[G]):
-    gate_type: ClassVar[type[MutationGate]] = MutationGate
-    language: ClassVar[str] = ""
-    """What `init` names the gate."""
-    suffixes: ClassVar[tuple[str, ...]]
-    """Of the files that the tool can mutate."""
-    tests: ClassVar[tuple[str, ...]] = ()
-    """Globs for the files that hold tests and their helpers."""
-    not_sources: ClassVar[tuple[str, ...]] = ()
-    """Globs for other files with those suffixes that nobody expects to be mutated."""
-    suppression: ClassVar[str | None] = None
-    """A regular expression for the way in which source code turns mutants off."""
-    no_kill_hint: ClassVar[str] = "Check that the tests run the mutated code."
-    unmutated_hint: ClassVar[str] = "the tool made no mutant of it"
-    applies_as_text: ClassVar[bool] = True
-    """Whether a mutant's replacement is code that can be put in place of its span."""
-
-    def __init__(self, job: Job) -> None:
-        self.job = job
-        self.port = job.port
-        self.runner = job.runner
-        self.gate = cast(G, job.port.gate)
-
-    @abstractmethod
-    def prepare(self) -> Toolchain:
-        """Checks the prerequisites, cheaply. Raises NotRun with the command that mends a gap."""
-
-    def install(self) -> None:
-        """Builds what the adapter itself provides. Runs after the gate's `setup`, and never when results are reused."""
-
-    def mutable(self) -> Collection[str]:
-        """The files that the tool's own configuration would mutate, whatever the perimeter."""
-        return self.source_files(self.port)
-
-    @abstractmethod
-    def run(self, selection: Selection | None) -> ToolResult:
-        """Tests at least the selection, which holds only `mutable` files; None for all of those."""
-
-    @classmethod
-    @abstractmethod
-    def parse(cls, port: Port, report: Path) -> ToolResult:
-        """All mutants in a report that the tool wrote."""
-
-    @classmethod
-    def detect(cls, folder: Path) -> dict[str, object] | None:
-        """For `init`: the gate's further keys, if `folder` is the root of a project for this tool."""
-        return None
-
-    @classmethod
-    def starter_files(cls, folder: Path) -> dict[str, str]:
-        """For `init`: files of the tool's own that the project lacks, by name."""
-        return {}
-
-    @classmethod
-    def spliced(cls, mutator: str, replacement: str) -> str:
-        """The text that, put in place of the span, makes the mutant."""
-        return replacement
-
-    @classmethod
-    def source_files(cls, port: Port) -> list[str]:
-        """What looks like source for this tool, judging by names alone."""
-        other = matcher((*cls.tests, *cls.not_sources))
-        return [
-            file
-            for file, aliases in port.files.items()
-            if file.endswith(cls.suffixes) and not all(map(other, aliases)) and file == files.well_formed(file)
-        ]
-
-    def command(self, *default: str) -> list[str]:
-        return self.port.argv(self.gate.command or default)
+    @property
+    def worker_count(self) -> int:
+        return self.workers or available_cpus()
 
     @property
     def args(self) -> list[str]:
-        return self.port.argv(self.gate.args)
+        return self.port.argv(self.port.gate.args)
 
-    @property
+    def command(self, *default: str) -> list[str]:
+        return self.port.argv(self.port.gate.command or default)
+
     def config_path(self) -> Path | None:
-        if self.gate.config and not (self.port.workdir / self.gate.config).is_file():
-            raise MutagateError(
-                f"{self.port.workdir / self.gate.config}: no such file. Give `config` relative to `workdir`."
-            )
-        return self.port.workdir / self.gate.config if self.gate.config else None
+        if not self.port.gate.config:
+            return None
+        path = self.port.workdir / self.port.gate.config
+        if not path.is_file():
+            raise MutagateError(Code.FILE_NOT_FOUND, f"{path}: no such file. Give `config` relative to `workdir`.")
+        return path
 
     def probe(self, argv: Sequence[str], remedy: str) -> str:
         """The output of a quick command that fails only where something is not installed."""
         try:
             outcome = self.runner.capture(argv, self.port.workdir)
         except NotRun:
-            raise NotRun(f"`{argv[0]}` was not found. {remedy}") from None
+            raise NotRun(Code.TOOL_MISSING, f"`{argv[0]}` was not found. {remedy}") from None
+        shown = " ".join(argv[:3])
         if outcome.stopped:
-            raise MutagateError(f"`{' '.join(argv[:3])}` was stopped after {self.runner.timeout:g} s. Raise `timeout`.")
+            message = f"`{shown}` was stopped after {self.runner.timeout:g} s. Raise `timeout`."
+            raise MutagateError(Code.COMMAND_TIMEOUT, message)
         if outcome.exit_code:
-            said = self.runner.tail(outcome.output)
-            raise NotRun(f"`{' '.join(argv[:3])}` exited with {outcome.exit_code}. {remedy}\n{said}".strip())
+            message = f"`{shown}` exited with {outcome.exit_code}. {remedy}\n{self.runner.tail(outcome.output)}"
+            raise NotRun(Code.TOOL_MISSING, message.strip())
         return outcome.stdout or outcome.stderr
 
-    def refuse_args(self, flags: Iterable[str], why: str) -> None:
-        for word in (*self.gate.command[1:], *self.gate.args):
-            if (flag := re.split("[=:]", word)[0]) in flags:
-                raise Unsupported(f"`{flag}` {why}. Remove it from the gate file.")
-
-    def fresh_report(self, report: Path, outcome: Outcome, good_exits: Collection[int] = (0,)) -> ToolResult:
-        """Parses the report of a run that has just ended, and that was told to write to a path not used before."""
-        if outcome.exit_code not in good_exits:
-            raise self.runner.failure(
-                f"{self.gate.tool} exited with {outcome.exit_code}. Check that the port builds and its tests pass",
-                outcome,
-            )
-        if not report.exists():
-            raise self.runner.failure(f"{self.gate.tool} wrote no report. Check that it finds code and tests", outcome)
-        return self.parse(self.port, report)
+    def refuse_args(self, flags: Collection[str], why: str) -> None:
+        gate = self.port.gate
+        for word in (*gate.command[1:], *gate.args):
+            flag = re.split("[=:]", word)[0]
+            if flag in flags:
+                raise Unsupported(Code.UNSUPPORTED_OPTION, f"`{flag}` {why}. Remove it from the gate file.")
 
 
-def require_version(tool: str, text: str, least: tuple[int, ...], below: tuple[int, ...], remedy: str) -> str:
-    """The first version number in `text`, if it is one that the adapter was written for."""
-    found = re.search(r"\d+(?:\.\d+)+", text)
-    if not found or not least <= tuple(map(int, found[0].split("."))) < below:
-        raise Unsupported(f"{tool} {found[0] if found else 'of unknown version'} is not supported. {remedy}")
-    return found[0]
+class Toolchain(NamedTuple):
+    """The installed tool, and what it depends on."""
+
+    version: str | None
+    fingerprint: object  # changes with all that is installed and may change a verdict; None turns the cache off
 
 
-def known_status(statuses: Mapping[K, Status], status: K, report: Path) -> Status:
-    if status not in statuses:
-        raise MutagateError(
-            f"{report}: unknown status `{status}`, which cannot be judged. Use a supported tool version."
-        )
-    return statuses[status]
+UNKNOWN_TOOLCHAIN = Toolchain(version=None, fingerprint=None)
 
 
-def reported_file(port: Port, path: Path, report: Path) -> str:
-    file = files.within(port.root, path)
-    if file is None or port.checkout.find(file) is None:
-        raise MutagateError(f"{report}: `{path}` is no file of the repository. Check `path`, or run the tool again.")
-    return file
+class Adapter(Protocol):
+    """A tool that is installed and ready to run on one port."""
+
+    toolchain: Toolchain
+
+    def mutable_files(self) -> Collection[str]:
+        """The files that the tool's own configuration would mutate, whatever the perimeter."""
+
+    def run(self, selection: Selection) -> Iterator[ToolResult]:
+        """Tests at least the selection, which holds only mutable files. Yields results as soon as it has them."""
 
 
-def age_notes(port: Port, report: Path, sources: Iterable[str]) -> list[str]:
-    """For a report that embeds no source, the clock is all there is to go by, and a checkout resets it."""
-    written = report.stat().st_mtime
-    newer = sorted(file for file in set(sources) if (port.root / file).stat().st_mtime > written)
-    return [f"{newer[0]} is newer than the report, which holds no source to compare it with."] if newer else []
+@dataclass(frozen=True, kw_only=True)
+class SourceRules:
+    """How to tell a tool's source files from other files by their names."""
+
+    suffixes: tuple[str, ...]  # empty if the tool's language is not known
+    tests: tuple[str, ...] = ()  # globs for the files that hold tests and their helpers
+    not_sources: tuple[str, ...] = ()  # globs for other files that nobody expects to be mutated
+
+    def files(self, port: Port) -> list[str]:
+        if not self.suffixes:  # then only `mutate` can tell sources from tests
+            return list(filter(port.covers, port.files)) if port.patterns else []
+        others = Globs((*self.tests, *self.not_sources))
+        sources = []
+        for file, aliases in port.files.items():
+            if file.endswith(self.suffixes) and not all(map(others.match, aliases)) and file == well_formed(file):
+                sources.append(file)
+        return sources
 
 
-def default_workers() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def replacement_as_is(mutant: Mutant) -> str:
+    return mutant.replacement
+
+
+@dataclass(frozen=True, kw_only=True)
+class ToolSpec:
+    """The facts about a tool, which hold whether or not it is installed."""
+
+    sources: SourceRules
+    generated: GeneratedFolders = field(default_factory=GeneratedFolders)
+    gate_type: type[MutationGate] = MutationGate
+
+    open: Callable[[Job], Adapter]
+    """Checks the prerequisites, cheaply. Raises NotRun with the command that installs what is missing."""
+    install: Callable[[Job], None] | None = None
+    """Builds what the adapter itself provides. It runs after the gate's `setup`, and not when results are reused."""
+    parse: Callable[[Port, Path], ToolResult]
+    """All mutants in a report that the tool wrote."""
+    splice: Callable[[Mutant], str] | None = replacement_as_is
+    """The text that, put in place of a mutant's span, makes the mutant. None if the tool gives no code."""
+
+    suppression: str | None = None
+    """A regular expression for the way in which source code turns mutants off."""
+    suppression_end: str | None = None
+    """A regular expression for the way in which it turns them on again."""
+    mutator_aliases: Mapping[str, str] = field(default_factory=dict)
+    """For each of the tool's own mutator names, the name that the adapter reports in its place."""
+    no_kill_hint: str = "Check that the tests run the mutated code."
+    unmutated_hint: str = "the tool made no mutant of it"
+
+    language: str = ""
+    """What `init` names the gate."""
+    detect: Callable[[Path], dict[str, object] | None] | None = None
+    """For `init`: the gate's further keys, if a folder is the root of a project for this tool."""
+    starter_files: Callable[[Path], dict[str, str]] | None = None
+    """For `init`: the text of the tool's own files that a project lacks, by name."""

@@ -1,20 +1,31 @@
 """cargo-mutants 25 to 27."""
 
 import re
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from msgspec import Struct, field
 
-from mutagate.adapters.base import Adapter, Toolchain, age_notes, known_status, reported_file, require_version
-from mutagate.adapters.elements import Location
+from mutagate.adapters.base import Job, SourceRules, Toolchain, ToolSpec
+from mutagate.adapters.report_checks import (
+    age_notes,
+    known_status,
+    reported_source,
+    require_report,
+    require_version,
+    stale_report,
+)
+from mutagate.core.elements_schema import Location
 from mutagate.core.mutant import Mutant, Status, ToolResult
-from mutagate.project.gate_file import MutationGate
 from mutagate.project.port import Port
 from mutagate.project.selection import Selection
+from mutagate.project.walk import GeneratedFolders
 from mutagate.source.file import Source
+from mutagate.source.outline import Span
 from mutagate.source.positions import Positions
 from mutagate.system import files
-from mutagate.system.errors import MutagateError
+from mutagate.system.errors import Code, MutagateError
+from mutagate.system.hashing import file_digest
 
 _INSTALL = "Run `cargo install --locked cargo-mutants --version 27.1.0`."
 _STATUSES: dict[str, Status] = {
@@ -27,11 +38,22 @@ _STATUSES: dict[str, Status] = {
 }
 
 
+_SOURCES = SourceRules(
+    suffixes=(".rs",),
+    tests=("**/tests", "**/@(tests|*_test|*_tests).rs"),
+    not_sources=("**/@(benches|examples|target)", "**/build.rs"),
+)
+
+
 class _Function(Struct):
+    """The function that a mutant is in."""
+
     function_name: str
 
 
 class _Mutant(Struct):
+    """A mutant in outcomes.json."""
+
     file: str
     span: Location
     replacement: str
@@ -41,117 +63,130 @@ class _Mutant(Struct):
 
 
 class _Scenario(Struct):
+    """A test run with a mutant. The run without one is the text "Baseline"."""
+
     mutant: _Mutant = field(name="Mutant")
 
 
 class _Outcome(Struct):
+    """The result of one test run."""
+
     scenario: _Scenario | str
     summary: str
 
 
 class _Outcomes(Struct):
+    """The file outcomes.json."""
+
     outcomes: list[_Outcome]
     total_mutants: int
     end_time: str | None = "not recorded before 25.3"
     cargo_mutants_version: str | None = None
 
 
-class CargoMutants(Adapter[MutationGate]):
-    language = "rust"
-    suffixes = (".rs",)
-    tests = ("**/tests", "**/@(tests|*_test|*_tests).rs")
-    not_sources = ("**/@(benches|examples|target)", "**/build.rs")
-    suppression = r"mutants::(skip|exclude_re)"
+class CargoMutants:
+    """The adapter for cargo-mutants. It narrows a run to files."""
 
-    def prepare(self) -> Toolchain:
-        self.refuse_args(["--in-diff", "-D", "--shard", "--iterate", "--baseline"], "leaves tests or mutants unchecked")
-        self.refuse_args(["-f", "--file"], "is set by the gate, from `mutate`")
-        if not self.gate.sandbox:
-            self.refuse_args(["--in-place"], "would rewrite your files unless the gate has `sandbox: true`")
-        said = self.probe([*self._command, "--version"], _INSTALL)
-        version = require_version("cargo-mutants", said, (25,), (28,), _INSTALL)
-        compiler = self.probe(["rustc", "--version"], "Install Rust.")
-        locks = [
-            path
-            for folder in (self.port.workdir, *self.port.workdir.parents)
-            if (path := folder / "Cargo.lock").is_file()
-        ]
-        return Toolchain(
-            version, [said, compiler, list(map(files.file_digest, locks)), self.runner.env.get("RUSTFLAGS")]
-        )
+    def __init__(self, job: Job) -> None:
+        job.refuse_args(["--in-diff", "-D", "--shard", "--iterate", "--baseline"], "leaves tests or mutants unchecked")
+        job.refuse_args(["-f", "--file"], "is set by the gate, from `mutate`")
+        if not job.port.gate.sandbox:
+            job.refuse_args(["--in-place"], "would rewrite your files unless the gate has `sandbox: true`")
+        self._job = job
+        self._command = job.command("cargo", "mutants")
+        version_line = job.probe([*self._command, "--version"], _INSTALL)
+        version = require_version("cargo-mutants", version_line, (25,), (28,), _INSTALL)
+        compiler = job.probe(["rustc", "--version"], "Install Rust.")
+        fingerprint = [version_line, compiler, _lock_digests(job.port), job.runner.env.get("RUSTFLAGS")]
+        self.toolchain = Toolchain(version, fingerprint)
 
-    def run(self, selection: Selection | None) -> ToolResult:
-        argv = [*self._command, "--output", str(self.job.scratch), "--colors", "never"]
-        argv += ["--config", str(self.config_path)] if self.config_path else []
-        argv += ["--jobs", str(self.job.workers)] if self.job.workers else []
-        # --file would add to the files that the user's config names; --exclude can only narrow them.
-        for path, file in self.port.below_workdir().items():
-            if selection and path.endswith(".rs") and "/" in path and file not in selection.parts:
-                argv += ["--exclude", re.sub(r"([\[\]{}*?])", r"[\1]", path)]
-        self.job.progress("running cargo-mutants")
-        outcome = self.runner.run([*argv, *self.args], self.port.workdir, env={"TMPDIR": str(self.job.scratch)})
-        planned = self.job.scratch / "mutants.out/mutants.json"
-        if outcome.exit_code == 0 and planned.is_file() and planned.read_text().strip() == "[]":
-            return ToolResult()
-        return self.fresh_report(planned.with_name("outcomes.json"), outcome, good_exits=(0, 2, 3))
+    def mutable_files(self) -> Collection[str]:
+        return _SOURCES.files(self._job.port)
 
-    @classmethod
-    def parse(cls, port: Port, report: Path) -> ToolResult:
-        report = report / "outcomes.json" if report.is_dir() else report
-        data = files.read_json(report, _Outcomes, "cargo-mutants report")
-        if any(outcome.scenario == "Baseline" and outcome.summary != "Success" for outcome in data.outcomes):
-            raise MutagateError(f"{report}: the tests fail with no mutant on. Make them pass first.")
-        tried = [(item.scenario.mutant, item.summary) for item in data.outcomes if isinstance(item.scenario, _Scenario)]
-        plan = report.with_name("mutants.json")
-        planned = (
-            len(files.read_json(plan, list[object], "cargo-mutants plan")) if plan.is_file() else data.total_mutants
-        )
-        if data.end_time is None or len(tried) < planned:
-            raise MutagateError(f"{report}: the run stopped after {len(tried)} mutants. Run cargo-mutants again.")
-        findings = ToolResult(tool_version=data.cargo_mutants_version)
-        for mutant, summary in tried:
-            source = port.checkout[reported_file(port, _workspace_root(port, mutant.file) / mutant.file, report)]
-            status = known_status(_STATUSES, summary, report)
-            findings.mutants.append(
-                Mutant(source.file, *_span(mutant, source, report), mutant.genre, mutant.replacement, status)
-            )
-        findings.notes += age_notes(port, report, (mutant.file for mutant in findings.mutants))
-        return findings
+    def run(self, selection: Selection) -> Iterator[ToolResult]:
+        job = self._job
+        argv = [*self._command, "--output", str(job.scratch), "--colors", "never"]
+        if config := job.config_path():
+            argv += ["--config", str(config)]
+        if job.workers:
+            argv += ["--jobs", str(job.workers)]
+        if not selection.is_everything:
+            argv += _exclusions(job.port, selection)
+        job.progress("running cargo-mutants")
+        outcome = job.runner.run([*argv, *job.args], job.port.workdir, env={"TMPDIR": str(job.scratch)})
+        plan = job.scratch / "mutants.out/mutants.json"
+        if outcome.exit_code == 0 and plan.is_file() and plan.read_text().strip() == "[]":
+            return
+        report = plan.with_name("outcomes.json")
+        require_report(job, report, outcome, good_exits=(0, 2, 3))
+        yield _parse(job.port, report)
 
-    @classmethod
-    def spliced(cls, mutator: str, replacement: str) -> str:
-        return f"{{ {replacement} }}" if mutator == "FnValue" else replacement
 
-    @classmethod
-    def detect(cls, folder: Path) -> dict[str, object] | None:
-        return {} if (folder / "Cargo.toml").is_file() else None
+def _lock_digests(port: Port) -> list[str]:
+    locks = [folder / "Cargo.lock" for folder in (port.workdir, *port.workdir.parents)]
+    return [file_digest(lock) for lock in locks if lock.is_file()]
 
-    @property
-    def _command(self) -> list[str]:
-        return self.command("cargo", "mutants")
+
+def _exclusions(port: Port, selection: Selection) -> list[str]:
+    """--file would add to the files that the user's config names; --exclude can only narrow them."""
+    arguments = []
+    for path, file in port.below_workdir().items():
+        if path.endswith(".rs") and "/" in path and file not in selection.files:
+            arguments += ["--exclude", re.sub(r"([\[\]{}*?])", r"[\1]", path)]
+    return arguments
+
+
+def _parse(port: Port, report: Path) -> ToolResult:
+    if report.is_dir():
+        report /= "outcomes.json"
+    data = files.read_json(report, _Outcomes, "cargo-mutants report")
+    _require_finished(data, report)
+    mutants = []
+    for outcome in data.outcomes:
+        if isinstance(outcome.scenario, _Scenario):
+            reported = outcome.scenario.mutant
+            source = reported_source(port, _workspace_root(port, reported.file) / reported.file, report)
+            status = known_status(_STATUSES, outcome.summary, report)
+            start, end = _span(reported, source, report)
+            mutants.append(Mutant(source.file, start, end, reported.genre, reported.replacement, status))
+    return ToolResult(mutants, notes=age_notes(port, report, mutants), tool_version=data.cargo_mutants_version)
+
+
+def _require_finished(data: _Outcomes, report: Path) -> None:
+    tested = 0
+    for outcome in data.outcomes:
+        if isinstance(outcome.scenario, _Scenario):
+            tested += 1
+        elif outcome.scenario == "Baseline" and outcome.summary != "Success":
+            raise MutagateError(Code.RED_BASELINE, f"{report}: the tests fail on unmutated code. Make them pass first.")
+    planned = data.total_mutants
+    plan = report.with_name("mutants.json")
+    if plan.is_file():
+        planned = len(files.read_json(plan, list[object], "cargo-mutants plan"))
+    if data.end_time is None or tested < planned:
+        message = f"{report}: the run stopped after {tested} mutants. Run cargo-mutants again."
+        raise MutagateError(Code.INCOMPLETE_RUN, message)
 
 
 def _workspace_root(port: Port, file: str) -> Path:
-    inside = (folder for folder in (port.workdir, *port.workdir.parents) if folder.is_relative_to(port.root))
-    return next(
-        (folder for folder in inside if files.within(port.root, folder / file) and (folder / file).exists()),
-        port.workdir,
-    )
+    """The folder that the report's paths start from."""
+    for folder in (port.workdir, *port.workdir.parents):
+        if folder.is_relative_to(port.root) and files.within(port.root, folder / file) and (folder / file).exists():
+            return folder
+    return port.workdir
 
 
-def _span(mutant: _Mutant, source: Source, report: Path) -> tuple[int, int]:
-    where, first, last = Positions(source.text, "characters"), mutant.span.start, mutant.span.end
-    old = MutagateError(
-        f"{report}: {source.file}:{first.line} does not hold what was mutated, so the report is old. "
-        "Run cargo-mutants again."
-    )
+def _span(mutant: _Mutant, source: Source, report: Path) -> Span:
+    positions = Positions(source.text, "characters")
+    first, last = mutant.span.start, mutant.span.end
+    stale = stale_report(report, f"{source.file}:{first.line} does not hold what was mutated")
     try:
-        start, end = where.offset(first.line, first.column), where.offset(last.line, last.column)
+        start, end = positions.offset(first.line, first.column), positions.offset(last.line, last.column)
     except ValueError:
-        raise old from None
-    operator = re.search(r": (?:replace|delete) (\S+)", mutant.name) if mutant.genre.endswith("Operator") else None
-    if end < start or (operator and operator[1] != source.text[start:end]):
-        raise old
+        raise stale from None
+    operator = re.search(r": (?:replace|delete) (\S+)", mutant.name)
+    if end < start or (mutant.genre.endswith("Operator") and operator and operator[1] != source.text[start:end]):
+        raise stale
     if mutant.genre != "FnValue" or not mutant.function or not source.outline.parses:
         return start, end
     # The reported span starts at the first statement. The body starts at its brace, which keys it on the signature.
@@ -159,4 +194,26 @@ def _span(mutant: _Mutant, source: Source, report: Path) -> tuple[int, int]:
     for region in source.outline.regions:
         if region.name.rpartition(".")[2] == name and region.body[0] < start <= end < region.body[1]:
             return region.body
-    raise old
+    raise stale
+
+
+def _splice(mutant: Mutant) -> str:
+    if mutant.mutator == "FnValue":
+        return f"{{ {mutant.replacement} }}"
+    return mutant.replacement
+
+
+def _detect(folder: Path) -> dict[str, object] | None:
+    return {} if (folder / "Cargo.toml").is_file() else None
+
+
+SPEC = ToolSpec(
+    sources=_SOURCES,
+    generated=GeneratedFolders(names=("mutants.out",)),
+    open=CargoMutants,
+    parse=_parse,
+    splice=_splice,
+    suppression=r"mutants::(skip|exclude_re)",
+    language="rust",
+    detect=_detect,
+)

@@ -1,62 +1,76 @@
 """`tool: report`: any command, or none, and a file in the mutation-testing-report-schema."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
+from typing import cast
 
-from mutagate.adapters import elements
-from mutagate.adapters.base import Adapter, Toolchain
+from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Job, SourceRules, ToolSpec
+from mutagate.adapters.elements import read_report
+from mutagate.adapters.report_checks import require_report
 from mutagate.core.mutant import ToolResult
-from mutagate.project.gate_file import MutationGate
-from mutagate.project.port import Port
+from mutagate.project.gate_file import MutationGate, expand
 from mutagate.project.selection import Selection
-from mutagate.system.errors import MutagateError
+from mutagate.system.errors import Code, MutagateError
 
 
 class ReportGate(MutationGate, kw_only=True):
+    """A gate for `tool: report`."""
+
     report: str | None = None
     exit_codes: tuple[int, ...] = (0,)
 
+    def report_file(self) -> str | None:
+        return self.report
 
-class GenericReport(Adapter[ReportGate]):
-    gate_type = ReportGate
-    suffixes = ()
-    suppression = r"Stryker\s+disable|@infection-ignore|stryker4s\.mutation"
 
-    def prepare(self) -> Toolchain:
-        if self.gate.report is None:
-            raise MutagateError("the gate file names no `report`. Add that key, or use `mutagate check --report FILE`.")
-        return Toolchain(None, None)
+class GenericReport:
+    """The adapter for a command that writes a report. It cannot narrow the run."""
 
-    def mutable(self) -> Collection[str]:
-        return self.port.files.keys()
+    toolchain = UNKNOWN_TOOLCHAIN
 
-    def run(self, selection: Selection | None) -> ToolResult:
-        report = self.port.workdir / self.port.argv([self.gate.report or ""])[0]
-        if not self.gate.command:
-            return self.parse(self.port, report)
-        before = _stamp(report)
-        self.job.progress("running the command")
-        outcome = self.runner.run([*self.command(), *self.args], self.port.workdir)
-        if outcome.exit_code not in self.gate.exit_codes:
-            raise self.runner.failure(
-                f"the command exited with {outcome.exit_code}. If that only means survivors, add it to `exit_codes`",
-                outcome,
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._gate = cast(ReportGate, job.port.gate)
+        if self._gate.report is None:
+            message = "the gate file names no `report`. Add that key, or use `mutagate check --report FILE`."
+            raise MutagateError(Code.MISSING_KEY, message)
+        self._report = job.port.workdir / expand(self._gate.report, job.port.root)
+
+    def mutable_files(self) -> Collection[str]:
+        return self._job.port.files.keys()
+
+    def run(self, selection: Selection) -> Iterator[ToolResult]:
+        if self._gate.command:
+            self._write_report()
+        yield read_report(self._job.port, self._report)
+
+    def _write_report(self) -> None:
+        job = self._job
+        old_stamp = _stamp(self._report)
+        job.progress("running the command")
+        outcome = job.runner.run([*job.command(), *job.args], job.port.workdir)
+        if outcome.exit_code not in self._gate.exit_codes:
+            message = (
+                f"the command exited with {outcome.exit_code}. If that only means survivors, add it to `exit_codes`"
             )
-        if before and _stamp(report) == before:
-            raise self.runner.failure(
-                f"the command left the old report {report} in place. Check where it writes", outcome
-            )
-        return self.fresh_report(report, outcome, self.gate.exit_codes)
-
-    @classmethod
-    def parse(cls, port: Port, report: Path) -> ToolResult:
-        return elements.read_report(port, report)
-
-    @classmethod
-    def source_files(cls, port: Port) -> list[str]:
-        """Only `mutate` can tell an unknown tool's sources from its tests."""
-        return [file for file in port.files if port.covers(file)] if port.patterns else []
+            raise job.runner.failure(Code.COMMAND_FAILED, message, outcome)
+        if old_stamp and _stamp(self._report) == old_stamp:
+            message = f"the command left the old report {self._report} in place. Check where it writes"
+            raise job.runner.failure(Code.NO_REPORT, message, outcome)
+        require_report(job, self._report, outcome, self._gate.exit_codes)
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:
-    return (path.stat().st_ino, path.stat().st_ctime_ns) if path.exists() else None
+    if not path.exists():
+        return None
+    return path.stat().st_ino, path.stat().st_ctime_ns
+
+
+SPEC = ToolSpec(
+    sources=SourceRules(suffixes=()),
+    gate_type=ReportGate,
+    open=GenericReport,
+    parse=read_report,
+    suppression=r"Stryker\s+disable|@infection-ignore|stryker4s\.mutation",
+    suppression_end="Stryker restore",
+)

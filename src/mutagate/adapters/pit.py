@@ -2,17 +2,20 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mutagate.adapters.base import Adapter, Toolchain, age_notes, known_status, require_version
+from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Job, SourceRules, ToolSpec
+from mutagate.adapters.report_checks import age_notes, known_status, require_report, require_version, stale_report
 from mutagate.core.mutant import Mutant, Status, ToolResult
-from mutagate.project.gate_file import MutationGate
 from mutagate.project.port import Port
 from mutagate.project.selection import Selection
+from mutagate.project.walk import GeneratedFolders
 from mutagate.source.file import Source
 from mutagate.system import files
-from mutagate.system.errors import MutagateError
+from mutagate.system.errors import Code, MutagateError
+from mutagate.system.xml_files import read_xml
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -32,114 +35,136 @@ _STATUSES: dict[str, Status] = {
 _UNSAFE_SETTING = re.compile(r"<(skipFailingTests|withHistory)>\s*true|<(historyInputFile)>")
 
 
-class Pit(Adapter[MutationGate]):
-    language = "java"
-    suffixes = (".java", ".kt")
-    tests = ("**/src/test",)
-    not_sources = ("**/@(package|module)-info.java",)
-    suppression = r"@(DoNotMutate|CoverageIgnore)\b"
-    applies_as_text = False
+_SOURCES = SourceRules(
+    suffixes=(".java", ".kt"), tests=("**/src/test",), not_sources=("**/@(package|module)-info.java",)
+)
 
-    def prepare(self) -> Toolchain:
-        self.refuse_args(["-DwithHistory", "-DhistoryInputFile", "-DskipFailingTests"], "lets stale or red tests count")
-        for pom in (file for file in self.port.files if file.endswith("pom.xml")):
-            if unsafe := _UNSAFE_SETTING.search(self.port.checkout[pom].text):
-                raise MutagateError(f"{pom}: `{unsafe[1] or unsafe[2]}` lets stale or red tests count. Remove it.")
-        self.probe([*self.command("mvn"), "--version"], "Install Maven and a JDK.")
-        # Maven settles on the versions of PIT and of snapshots only as it runs, so no result is reused.
-        return Toolchain(None, None)
 
-    def run(self, selection: Selection | None) -> ToolResult:
-        """Always tests all: -DtargetClasses would replace the pom's own list, or be overruled by it."""
-        before = self._reports()
-        argv = [*self.command("mvn"), "--batch-mode", "test-compile", "org.pitest:pitest-maven:mutationCoverage"]
-        argv += [
-            "-DoutputFormats=XML",
-            "-DtimestampedReports=false",
-            *([f"-Dthreads={self.job.workers}"] if self.job.workers else []),
-        ]
-        self.job.progress("running PIT")
-        outcome = self.runner.run([*argv, *self.args], self.port.workdir)
-        version = re.search(r"pitest(?:-maven(?:-plugin)?)?:(\d\S*?):mutationCoverage", outcome.output)
-        findings = ToolResult(
-            tool_version=version and require_version("PIT", version[1], (1, 15), (2,), "Use PIT 1.25.")
-        )
-        fresh = [path for path, stamp in self._reports().items() if before.get(path) != stamp]
-        for report in fresh or [self.job.scratch / "none"]:
-            findings.mutants += self.fresh_report(report, outcome).mutants
-        return findings
+class Pit:
+    """The adapter for PIT. It cannot narrow a run: -DtargetClasses would replace the pom's list, or lose to it."""
 
-    @classmethod
-    def parse(cls, port: Port, report: Path) -> ToolResult:
-        sources = cls.source_files(port)
-        located: dict[tuple[str, str], Source] = {}
-        indexed = []
-        for element in _mutations(report):
-            package = element.findtext("mutatedClass", "").rpartition(".")[0]
-            key = (package, element.findtext("sourceFile", ""))
-            if key not in located:
-                located[key] = _source(port, sources, *key, report)
-            indexed.append(_mutant(element, located[key], report))
-        ranks: Counter[tuple[str, int, str, str]] = Counter()
-        for _, mutant in sorted(indexed, key=lambda item: item[0]):
-            ranks[mutant.file, mutant.start, mutant.mutator, mutant.replacement] += 1
-            mutant.rank = ranks[mutant.file, mutant.start, mutant.mutator, mutant.replacement]
-        return ToolResult(
-            [mutant for _, mutant in indexed], notes=age_notes(port, report, (s.file for s in located.values()))
-        )
+    # Maven settles on the versions of PIT and of snapshots only as it runs, so no result is reused.
+    toolchain = UNKNOWN_TOOLCHAIN
 
-    @classmethod
-    def detect(cls, folder: Path) -> dict[str, object] | None:
-        return {} if (folder / "pom.xml").is_file() else None
+    def __init__(self, job: Job) -> None:
+        why = "lets old verdicts or failing tests count"
+        job.refuse_args(["-DwithHistory", "-DhistoryInputFile", "-DskipFailingTests"], why)
+        self._job = job
+        self._poms = [file for file in job.port.files if file.endswith("pom.xml")]
+        for pom in self._poms:
+            if unsafe := _UNSAFE_SETTING.search(job.port.checkout[pom].text):
+                raise MutagateError(Code.UNSUPPORTED_OPTION, f"{pom}: `{unsafe[1] or unsafe[2]}` {why}. Remove it.")
+        job.probe([*job.command("mvn"), "--version"], "Install Maven and a JDK.")
 
-    def _reports(self) -> dict[Path, int]:
-        """Each module writes its own; one shared folder would keep only the last."""
-        modules = {(self.port.root / file).parent for file in self.port.files if file.endswith("pom.xml")}
-        found = (path for module in modules | {self.port.workdir} for path in module.glob("target/**/mutations.xml"))
-        return {path: path.stat().st_ctime_ns for path in sorted(found)}
+    def mutable_files(self) -> Collection[str]:
+        return _SOURCES.files(self._job.port)
+
+    def run(self, selection: Selection) -> Iterator[ToolResult]:
+        job = self._job
+        old_stamps = self._report_stamps()
+        argv = [*job.command("mvn"), "--batch-mode", "test-compile", "org.pitest:pitest-maven:mutationCoverage"]
+        argv += ["-DoutputFormats=XML", "-DtimestampedReports=false"]
+        if job.workers:
+            argv.append(f"-Dthreads={job.workers}")
+        job.progress("running PIT")
+        outcome = job.runner.run([*argv, *job.args], job.port.workdir)
+        version = None
+        if logged := re.search(r"pitest(?:-maven(?:-plugin)?)?:(\d\S*?):mutationCoverage", outcome.output):
+            version = require_version("PIT", logged[1], (1, 15), (2,), "Use PIT 1.25.")
+        new_reports = [path for path, stamp in self._report_stamps().items() if old_stamps.get(path) != stamp]
+        for report in new_reports or [job.scratch / "missing"]:
+            require_report(job, report, outcome)
+            yield ToolResult(_parse(job.port, report).mutants, tool_version=version)
+
+    def _report_stamps(self) -> dict[Path, int]:
+        """Each module writes its own report; one shared folder would keep only the last."""
+        port = self._job.port
+        modules = {port.workdir, *((port.root / pom).parent for pom in self._poms)}
+        stamps = {}
+        for module in sorted(modules):
+            for path in sorted(module.glob("target/**/mutations.xml")):
+                stamps[path] = path.stat().st_ctime_ns
+        return stamps
+
+
+def _parse(port: Port, report: Path) -> ToolResult:
+    source_files = _SOURCES.files(port)
+    sources: dict[tuple[str, str], Source] = {}
+    ranks: Counter[tuple[str, int, str, str]] = Counter()
+    mutants = []
+    for element in sorted(_mutations(report), key=_bytecode_order):
+        package = element.findtext("mutatedClass", "").rpartition(".")[0]
+        name = element.findtext("sourceFile", "")
+        if (package, name) not in sources:
+            sources[package, name] = _source(port, source_files, package, name, report)
+        mutant = _mutant(element, sources[package, name], report)
+        key = (mutant.file, mutant.start, mutant.mutator, mutant.replacement)
+        ranks[key] += 1
+        mutant.rank = ranks[key]
+        mutants.append(mutant)
+    return ToolResult(mutants, notes=age_notes(port, report, mutants))
 
 
 def _mutations(report: Path) -> list["Element"]:
-    from defusedxml import DefusedXmlException, ElementTree
-
-    try:
-        root = ElementTree.fromstring(files.read_bytes(report, files.MAX_REPORT_BYTES), forbid_dtd=True)
-    except DefusedXmlException:
-        raise MutagateError(f"{report}: XML entities and DTDs are refused. Use PIT's own mutations.xml.") from None
-    except (ElementTree.ParseError, LookupError, ValueError) as error:
-        raise MutagateError(f"{report}: the report is cut short or not XML ({error}). Run PIT again.") from None
+    root = read_xml(report, Code.INVALID_REPORT, "Run PIT again, and name its mutations.xml.")
     if root.tag != "mutations":
-        raise MutagateError(f"{report}: not a PIT report. Name its mutations.xml.")
+        raise MutagateError(Code.INVALID_REPORT, f"{report}: not a PIT report. Name its mutations.xml.")
     return list(root)
 
 
-def _source(port: Port, sources: list[str], package: str, name: str, report: Path) -> Source:
-    named = [file for file in sources if f"/{file}".endswith(f"/{name}")]
-    found = [file for file in named if f"/{file}".endswith(f"/{package.replace('.', '/')}/{name}")] or named
-    if len(found) > 1:  # the same class in several modules: a report lies under its own
+def _bytecode_order(element: "Element") -> tuple[str, str]:
+    """A sort key in which numbers compare by value, so that `lambda$2` comes before `lambda$10`."""
+
+    def padded(text: str) -> str:
+        return re.sub(r"\d+", lambda number: number[0].zfill(9), text)
+
+    method = element.findtext("mutatedMethod", "") + element.findtext("methodDescription", "")
+    return padded(method), padded(element.findtext("indexes/index", "0"))
+
+
+def _source(port: Port, source_files: list[str], package: str, name: str, report: Path) -> Source:
+    same_name = [file for file in source_files if f"/{file}".endswith(f"/{name}")]
+    same_package = [file for file in same_name if f"/{file}".endswith(f"/{package.replace('.', '/')}/{name}")]
+    candidates = same_package or same_name
+    if len(candidates) > 1:  # the same class in several modules: a report lies under its own
         module = files.within(port.root, Path(str(report.resolve()).rpartition("/target/")[0]))
-        found = [file for file in found if file.startswith(f"{module}/src/")]
-    if len(found) != 1:
-        raise MutagateError(f"{report}: no single file of {port.path} is `{name}` of `{package}`. Check `path`.")
-    return port.checkout[found[0]]
+        candidates = [file for file in candidates if file.startswith(f"{module}/src/")]
+    if len(candidates) != 1:
+        message = f"{report}: no single file of {port.path} is `{name}` of `{package}`. Check `path`."
+        raise MutagateError(Code.UNKNOWN_SOURCE, message)
+    return port.checkout[candidates[0]]
 
 
-def _mutant(element: "Element", source: Source, report: Path) -> tuple[tuple[list[str | int], int], Mutant]:
-    """The mutant, after its place in the bytecode, which only orders it."""
-    number, index = element.findtext("lineNumber", ""), element.findtext("indexes/index", "0")
-    if not re.fullmatch(r"\d{1,9} \d{1,9}", f"{number} {index}") or not 0 < int(number) <= len(source.lines):
-        raise MutagateError(f"{report}: {source.file} has no line `{number}`, so the report is old. Run PIT again.")
-    text, start = source.lines[int(number) - 1], source.line_starts[int(number) - 1]
-    killer = element.findtext("killingTest") or element.findtext("killingTests") or ""
-    mutant = Mutant(
-        source.file,
-        start + len(text) - len(text.lstrip()) if text.strip() else start,
-        start + len(text.rstrip()),
-        element.findtext("mutator", "").rpartition(".")[2],
+def _mutant(element: "Element", source: Source, report: Path) -> Mutant:
+    number = element.findtext("lineNumber", "")
+    if not re.fullmatch(r"\d{1,9}", number) or not 0 < int(number) <= len(source.lines):
+        raise stale_report(report, f"{source.file} has no line `{number}`")
+    text = source.lines[int(number) - 1].rstrip()
+    line_start = source.line_starts[int(number) - 1]
+    killers = element.findtext("killingTest") or element.findtext("killingTests") or ""
+    return Mutant(
+        file=source.file,
+        start=line_start + len(text) - len(text.lstrip()),
+        end=line_start + len(text),
+        mutator=element.findtext("mutator", "").rpartition(".")[2],
         # Lambdas are numbered through the class, so adding one would rename the others.
-        re.sub(r"(lambda\$\w+)\$\d+", r"\1", element.findtext("description", "")),
-        known_status(_STATUSES, element.get("status", ""), report),
-        killed_by=tuple(killer.split("|")) if killer else (),
+        replacement=re.sub(r"(lambda\$\w+)\$\d+", r"\1", element.findtext("description", "")),
+        status=known_status(_STATUSES, element.get("status", ""), report),
+        killed_by=tuple(filter(None, killers.split("|"))),
     )
-    method = re.split(r"(\d{1,9})", element.findtext("mutatedMethod", "") + element.findtext("methodDescription", ""))
-    return ([int(part) if place % 2 else part for place, part in enumerate(method)], int(index)), mutant
+
+
+def _detect(folder: Path) -> dict[str, object] | None:
+    return {} if (folder / "pom.xml").is_file() else None
+
+
+SPEC = ToolSpec(
+    sources=_SOURCES,
+    generated=GeneratedFolders(beside=(("target", "pom.xml"),)),
+    open=Pit,
+    parse=_parse,
+    splice=None,
+    suppression=r"@(DoNotMutate|CoverageIgnore)\b",
+    language="java",
+    detect=_detect,
+)

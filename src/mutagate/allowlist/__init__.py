@@ -1,1 +1,4 @@
-"""Allowlist files: reading them, and editing them without disturbing a byte that need not change."""
+"""Allowlist files: reading them, and editing them without disturbing a byte that need not change.
+
+Private: it may change in any release.
+"""

@@ -1,4 +1,7 @@
-"""The command line: parsing arguments, printing, reading keys and choosing an exit code."""
+"""The command line: parsing arguments, printing, reading keys and choosing an exit code.
+
+Private, except for `main`.
+"""
 
 from mutagate.cli.entry_point import INTERRUPTED, main
 

@@ -3,6 +3,7 @@
 import re
 from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
+from typing import NoReturn, Protocol
 
 from mutagate import __version__
 
@@ -12,21 +13,21 @@ KINDS = ("equivalent", "unreachable", "debt")
 
 def _positive(text: str) -> int:
     if not re.fullmatch(r"[1-9]\d{0,8}", text):
-        raise ArgumentTypeError(f"`{text}` is no whole number from 1 up")
+        raise ArgumentTypeError(f"`{text}` must be a positive integer")
     return int(text)
 
 
 def _seconds(text: str) -> float:
     if not re.fullmatch(r"\d*\.?\d+", text) or not float(text):
-        raise ArgumentTypeError(f"`{text}` is no number of seconds above 0")
+        raise ArgumentTypeError(f"`{text}` must be a positive number of seconds")
     return float(text)
 
 
 def _shard(text: str) -> tuple[int, int]:
-    found = re.fullmatch(r"(\d{1,6})/(\d{1,6})", text)
-    if not found or not 1 <= int(found[1]) <= int(found[2]):
-        raise ArgumentTypeError(f"`{text}` is not K/N with K from 1 to N, such as 1/3")
-    return int(found[1]), int(found[2])
+    numbers = re.fullmatch(r"(\d{1,6})/(\d{1,6})", text)
+    if not numbers or not 1 <= int(numbers[1]) <= int(numbers[2]):
+        raise ArgumentTypeError(f"`{text}` must be K/N with K from 1 to N, such as 1/3")
+    return int(numbers[1]), int(numbers[2])
 
 
 def _date(text: str) -> str:
@@ -58,18 +59,39 @@ _SHARED: dict[str, tuple[str, dict[str, object]]] = {
 }
 
 
+class _Parser(ArgumentParser):
+    """An argument parser whose errors carry a code, like all others."""
+
+    def error(self, message: str) -> NoReturn:
+        super().error(f"{message} [bad-argument]")
+
+
+class _AddCommand(Protocol):
+    """A function that adds a command. `handler` is "module.function" in commands/, and `shared` has keys of _SHARED."""
+
+    def __call__(self, name: str, handler: str, summary: str, shared: str = "") -> ArgumentParser: ...
+
+
 def build_parser() -> ArgumentParser:
-    parser = ArgumentParser("mutagate", description="One mutation-testing gate for every port.", allow_abbrev=False)
+    parser = _Parser("mutagate", description="One mutation-testing gate for every port.", allow_abbrev=False)
     parser.add_argument("--version", action="version", version=f"mutagate {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
 
     def command(name: str, handler: str, summary: str, shared: str = "") -> ArgumentParser:
         sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         sub.set_defaults(handler=handler)
-        for flag, options in (_SHARED[key] for key in shared.split()):
+        for key in shared.split():
+            flag, options = _SHARED[key]
             sub.add_argument(flag, **options)  # type: ignore[arg-type]
         return sub
 
+    _add_run_commands(command)
+    _add_allowlist_commands(command)
+    _add_set_up_commands(command)
+    return parser
+
+
+def _add_run_commands(command: _AddCommand) -> None:
     run = command("run", "run.run", "run the gates' tools and judge the results", "gates format strict output")
     run.add_argument("--since", metavar="REF", help="test only what changed since the merge base with REF")
     run.add_argument("--only", metavar="FILE", action="append", default=[], help="test only this file; may be repeated")
@@ -105,6 +127,8 @@ def build_parser() -> ArgumentParser:
     compare.add_argument("new", metavar="RUN", help="the later run")
     compare.add_argument("--format", choices=("text", "json"), default="text", help="default: text")
 
+
+def _add_allowlist_commands(command: _AddCommand) -> None:
     review = command("review", "review.review", "decide on the survivors one at a time", "gates by from output")
     review.add_argument("--recheck", action="store_true", help="walk the entries whose function has changed")
     review.add_argument(
@@ -151,11 +175,12 @@ def build_parser() -> ArgumentParser:
         "--survivors", action="store_true", help="also find inputs that kill unexcused survivors and debt"
     )
 
+
+def _add_set_up_commands(command: _AddCommand) -> None:
     init = command("init", "init.init", "write gate files for the ports in this repository")
     init.add_argument("--ci", choices=("github", "gitlab"), help="also write a workflow")
 
     command("doctor", "doctor.doctor", "check each gate's toolchain and configuration", "gates")
 
-    schema = command("schema", "schema.schema", "print a JSON Schema for editors")
-    schema.add_argument("kind", choices=("gate", "allowlist", "scenario"))
-    return parser
+    schema = command("schema", "schema.schema", "print the JSON Schema of a kind of file")
+    schema.add_argument("kind", choices=("gate", "allowlist", "scenario", "record"))

@@ -12,37 +12,51 @@ INTERRUPTED = 130
 NO_VERDICT = 2
 
 
+_LIST_ARGUMENTS = ("ids", "gates", "records")
+
+
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = build_parser()
-    args, extra = parser.parse_known_args(argv)
-    # argparse stops filling a list of positionals at the first option, as in `approve go --reason R ID`.
-    listed = next((getattr(args, name) for name in ("ids", "gates", "records") if hasattr(args, name)), None)
-    if extra and (listed is None or any(word.startswith("-") for word in extra)):
-        parser.error(f"unrecognized arguments: {' '.join(extra)}")
-    if listed is not None:
-        listed += extra
+    args = _parse(argv)
     # A signal unwinds like Ctrl-C, so that tools are stopped and folders put back.
-    stops = [number for number in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(number) != signal.SIG_IGN]
-    handlers = {number: signal.signal(number, signal.default_int_handler) for number in stops}
+    old_handlers = {}
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            old_handlers[number] = signal.signal(number, signal.default_int_handler)
     try:
-        return _guarded(args)
+        return _run_command(args)
     except KeyboardInterrupt:
         return INTERRUPTED
     finally:
-        for number, handler in handlers.items():
+        for number, handler in old_handlers.items():
             signal.signal(number, handler)
 
 
-def _guarded(args: Namespace) -> int:
+def _parse(argv: Sequence[str] | None) -> Namespace:
+    parser = build_parser()
+    args, extra = parser.parse_known_args(argv)
+    # argparse stops filling a list of positionals at the first option, as in `approve go --reason R ID`.
+    if not any(word.startswith("-") for word in extra):
+        for name in _LIST_ARGUMENTS:
+            if hasattr(args, name):
+                getattr(args, name).extend(extra)
+                return args
+    if extra:
+        parser.error(f"unrecognized arguments: {' '.join(extra)}")
+    return args
+
+
+def _run_command(args: Namespace) -> int:
     # A large report is millions of objects; at the default threshold, collecting takes longer than judging.
     gc.set_threshold(200_000)
+    # Imported here, so that `--help` is quick.
     from mutagate.cli.terminal import Terminal
-    from mutagate.system.errors import MutagateError, explain
+    from mutagate.system.errors import MutagateError, explain, internal_error
 
     terminal = Terminal()
     try:
         module, function = args.handler.split(".")
-        return int(getattr(importlib.import_module(f"mutagate.cli.commands.{module}"), function)(args, terminal))
+        handler = getattr(importlib.import_module(f"mutagate.cli.commands.{module}"), function)
+        return int(handler(args, terminal))
     except KeyboardInterrupt:
         terminal.warn("mutagate: interrupted.")
         raise
@@ -54,5 +68,5 @@ def _guarded(args: Namespace) -> int:
 
         with tempfile.NamedTemporaryFile("w", prefix="mutagate-", suffix=".log", delete=False) as log:
             traceback.print_exc(file=log)
-        terminal.warn(f"mutagate: a bug in mutagate ({type(error).__name__}). Please report it, with {log.name}.")
+        terminal.warn(f"mutagate: {explain(internal_error(error, log.name))}")
     return NO_VERDICT

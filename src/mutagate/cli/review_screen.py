@@ -6,139 +6,135 @@ from typing import NamedTuple
 from rich.syntax import Syntax
 from rich.text import Text
 
-from mutagate.actions.approvals import Approver
-from mutagate.core.entry import Entry
+from mutagate.actions.review import EarlierEntry, Relation, ReviewItem
+from mutagate.core.entry import pointed_at
+from mutagate.core.excerpt import excerpt_of
 from mutagate.core.identity import IdentifiedMutant
-from mutagate.mutation.gate_result import excerpt
-from mutagate.record.schema import MutantRecord
+from mutagate.core.judge import EXCUSED_BY
 from mutagate.render import labels
+from mutagate.render.escape import escape_controls
 from mutagate.render.text import coloured, line
+from mutagate.source.file import Source
+from mutagate.system.text import truncate
 
 _MOST_LISTED = 3
 _LEAST_CODE_LINES = 5
 
 
-class Item(NamedTuple):
-    approver: Approver
-    found: IdentifiedMutant
-    record: MutantRecord
-    pattern: str
-    earlier: Entry | None = None  # an entry that is, or seems to have been, for this mutant
-    relation: str = ""
+class ReviewView(NamedTuple):
+    """All that one screen shows."""
+
+    group: list[ReviewItem]  # the item under review comes first
+    position: str
+    whole_group: bool  # the next key decides for all of the group
+    reasons: list[str]
+    message: str
+
+    @property
+    def item(self) -> ReviewItem:
+        return self.group[0]
 
 
-def screen(
-    item: Item,
-    position: str,
-    group: list[Item],
-    as_group: bool,
-    reasons: list[str],
-    message: str,
-    size: tuple[int, int],
-) -> list[Text]:
+def review_screen(view: ReviewView, width: int, height: int) -> list[Text]:
+    item = view.item
     record = item.record
+    gate = item.approver.port.name
     head = [
-        line(
-            (f" {position} ", "bold reverse"),
-            f"  {item.approver.port.name}  ",
-            (record.location, "bold"),
-            f"  {record.scope}",
-        ),
+        line((f" {view.position} ", "bold reverse"), f"  {gate}  ", (record.location, "bold"), f"  {record.scope}"),
         line(f"{record.mutator}  ", (record.id, "yellow"), f"  {labels.status_label(record)}"),
         line(),
     ]
-    foot = [
-        line(),
-        *_context(item, reasons),
-        *_group(group, as_group),
-        line((message, "bold")),
-        *_keys(item, len(group), as_group),
-    ]
-    width, height = size
-    rows = sum(1 + max(text.cell_len - 1, 0) // width for text in (*head, *foot))
-    code = _code(item, max(height - rows - 2, _LEAST_CODE_LINES))
+    foot = [line(), *_context(view), *_group(view), line((view.message, "bold")), *_keys(view)]
+    rows_used = sum(1 + max(text.cell_len - 1, 0) // width for text in (*head, *foot))
+    code = _code(item.mutant, rows=max(height - rows_used - 2, _LEAST_CODE_LINES))
     return [*head, *code, *foot]
 
 
-def _code(item: Item, room: int) -> list[Text]:
+def _code(identified: IdentifiedMutant, rows: int) -> list[Text]:
     """The enclosing function, or as much of it as there is room for, with the mutation under the lines it changes."""
-    scope, mutant = item.found.place.scope, item.found.mutant
-    source = scope.source
+    mutant, source = identified.mutant, identified.source
+    definitions = source.scopes[identified.place.scope.name]
+    function = next((region for region in definitions if region.start <= mutant.start < region.end), definitions[0])
     first, last = source.line_of(mutant.start), source.line_of(mutant.end)
-    region = next(
-        (r for r in source.scopes[scope.name] if r.start <= mutant.start < r.end), source.scopes[scope.name][0]
-    )
-    before, after = excerpt(source, mutant)
-    spare = max(room - len(before) - len(after), 2)
-    below = min(source.line_of(region.end) - last, max(spare // 2, spare - (first - source.line_of(region.start))))
-    top = max(source.line_of(region.start), first - (spare - max(below, 0)))
-    plain = "\n".join(
-        labels.escape_controls(text[:500]).expandtabs(4) for text in source.lines[top : last + max(below, 0) + 1]
-    )
-    lit = Syntax("", Syntax.guess_lexer(source.file), theme="ansi_dark").highlight(plain).split("\n", allow_blank=True)
-    numbered = [
-        line((f"{number:>5}   ", "dim")) + text for number, text in enumerate(lit[: plain.count("\n") + 1], top + 1)
-    ]
-    removed = [f"{'' if index else first + 1:>5} - {text.expandtabs(4)}" for index, text in enumerate(before)]
+    before, after = excerpt_of(source, mutant)
+    spare_rows = max(rows - len(before) - len(after), 2)
+    lines_above = first - source.line_of(function.start)
+    lines_below = max(source.line_of(function.end) - last, 0)
+    shown_below = min(lines_below, max(spare_rows // 2, spare_rows - lines_above))
+    top = first - min(lines_above, spare_rows - shown_below)
+    numbered = _highlighted(source, top, last + shown_below)
+    removed = [f"{'':>5} - {text.expandtabs(4)}" for text in before]
+    removed[0] = f"{first + 1:>5}{removed[0][5:]}"
     added = [f"{'':>5} + {text.expandtabs(4)}" for text in after]
     return [*numbered[: first - top], *coloured(removed, added, lead=7), *numbered[last - top + 1 :]]
 
 
-def _context(item: Item, reasons: list[str]) -> Iterator[Text]:
+def _highlighted(source: Source, first: int, last: int) -> list[Text]:
+    plain = [escape_controls(text[:500]).expandtabs(4) for text in source.lines[first : last + 1]]
+    syntax = Syntax("", Syntax.guess_lexer(source.file), theme="ansi_dark")
+    lines = syntax.highlight("\n".join(plain)).split("\n", allow_blank=True)[: len(plain)]
+    return [line((f"{number:>5}   ", "dim")) + text for number, text in enumerate(lines, first + 1)]
+
+
+def _context(view: ReviewView) -> Iterator[Text]:
+    item = view.item
     if tests := item.record.covered_by:
-        more = f" and {len(tests) - _MOST_LISTED} more" if len(tests) > _MOST_LISTED else ""
-        yield line(("Reached by ", "dim"), ", ".join(test.rpartition("::")[2] for test in tests[:_MOST_LISTED]), more)
-    yield from (line((labels.truncate(said, 160), "cyan")) for said in labels.evidence(item.record))
-    if entry := item.earlier:
-        title = (
-            "Its function has changed since this approval"
-            if item.relation == "recheck"
-            else f"An earlier entry ({item.relation})"
-        )
-        scope, at = item.found.place
-        yield line((f"{title}:", "bold yellow"))
-        if item.relation != "recheck":
-            yield line(
-                ("  old  ", "dim"),
-                f"{entry.file} {entry.scope or ''}: {entry.line}  [{entry.mutator} → "
-                f"{labels.truncate(entry.replacement)}]",
-            )
-            now = f"{item.approver.port.entry_path(scope.source.file)} {scope.name}: {scope.source.lines[at].strip()}"
-            yield line(
-                ("  new  ", "dim"), f"{now}  [{item.record.mutator} → {labels.truncate(item.record.replacement)}]"
-            )
-        yield line(
-            (f"  {entry.kind}  ", "dim"), entry.reason, (f"  ({entry.approved_by})" if entry.approved_by else "", "dim")
-        )
-    if reasons:
-        yield line(("Reasons given for like mutants:", "dim"))
-        yield from (
-            line((f"  {number} ", "bold"), labels.truncate(reason, 150)) for number, reason in enumerate(reasons, 1)
-        )
+        listed = ", ".join(test.rpartition("::")[2] for test in tests[:_MOST_LISTED])
+        if len(tests) > _MOST_LISTED:
+            listed += f" and {len(tests) - _MOST_LISTED} more"
+        yield line(("Reached by ", "dim"), listed)
+    for text in labels.evidence(item.record):
+        yield line((truncate(text, 160), "cyan"))
+    if item.earlier:
+        yield from _earlier_entry(item, item.earlier)
+    if view.reasons:
+        yield line(("Reasons given for similar mutants:", "dim"))
+        for number, reason in enumerate(view.reasons, 1):
+            yield line((f"  {number} ", "bold"), truncate(reason, 150))
 
 
-def _group(group: list[Item], as_group: bool) -> Iterator[Text]:
-    if len(group) > 1:
-        yield line(
-            (
-                f"Deciding for the whole group of {len(group)}:" if as_group else f"One of a group of {len(group)}:",
-                "bold magenta",
-            )
-        )
-        for other in group[1 : 1 + _MOST_LISTED]:
-            yield line((f"  {other.record.location}  ", "dim"), labels.truncate(" ".join(other.record.after), 60))
-        if len(group) > 1 + _MOST_LISTED:
-            yield line((f"  and {len(group) - 1 - _MOST_LISTED} more", "dim"))
+def _earlier_entry(item: ReviewItem, earlier: EarlierEntry) -> Iterator[Text]:
+    old = earlier.entry
+    if earlier.relation is Relation.RECHECK:
+        yield line(("Its function has changed since this approval:", "bold yellow"))
+    else:
+        yield line((f"An earlier entry ({earlier.description}):", "bold yellow"))
+        new = pointed_at(old, item.mutant, item.approver.port.entry_path(item.record.file))
+        for label, entry in (("old", old), ("new", new)):
+            edit = f"[{entry.mutator} → {truncate(entry.replacement)}]"
+            yield line((f"  {label}  ", "dim"), f"{entry.file} {entry.scope or ''}: {entry.line}  {edit}")
+    approved_by = f"  ({old.approved_by})" if old.approved_by else ""
+    yield line((f"  {old.kind}  ", "dim"), old.reason, (approved_by, "dim"))
 
 
-def _keys(item: Item, group_size: int, as_group: bool) -> Iterator[Text]:
-    deciding = {"c": "confirm" if item.relation == "recheck" else "carry the reason over"} if item.earlier else {}
-    deciding |= {
-        "e": "unreachable" if item.record.status == "no_coverage" else "equivalent",
-        "d": "debt",
-        "t": "needs a test",
-        "s": "skip",
-    }
-    others = {"g": "only this one" if as_group else f"all {group_size} of the group"} if group_size > 1 else {}
-    for keys in (deciding, others | {"u": "undo", "o": "open in editor", "q": "quit"}):
-        yield line(*(piece for key, meaning in keys.items() for piece in ((f"[{key}]", "bold cyan"), f" {meaning}  ")))
+def _group(view: ReviewView) -> Iterator[Text]:
+    others = view.group[1:]
+    if not others:
+        return
+    title = "Deciding for the whole group" if view.whole_group else "One of a group"
+    yield line((f"{title} of {len(view.group)}:", "bold magenta"))
+    for other in others[:_MOST_LISTED]:
+        yield line((f"  {other.record.location}  ", "dim"), truncate(" ".join(other.record.after), 60))
+    if len(others) > _MOST_LISTED:
+        yield line((f"  and {len(others) - _MOST_LISTED} more", "dim"))
+
+
+def _keys(view: ReviewView) -> list[Text]:
+    item = view.item
+    decisions = {}
+    if item.earlier:
+        decisions["c"] = "confirm" if item.earlier.relation is Relation.RECHECK else "carry the reason over"
+    decisions["e"] = EXCUSED_BY.get(item.record.status, "equivalent")
+    decisions |= {"d": "debt", "t": "needs a test", "s": "skip"}
+    controls = {}
+    if len(view.group) > 1:
+        controls["g"] = "only this one" if view.whole_group else f"all {len(view.group)} of the group"
+    controls |= {"u": "undo", "o": "open in editor", "q": "quit"}
+    return [_key_row(decisions), _key_row(controls)]
+
+
+def _key_row(meanings: dict[str, str]) -> Text:
+    row = line()
+    for key, meaning in meanings.items():
+        row += line((f"[{key}]", "bold cyan"), f" {meaning}  ")
+    return row

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, TextIO
 
 from rich.text import Text
 
-from mutagate.core.mutant import Progress
-from mutagate.render.labels import escape_controls
+from mutagate.render.escape import escape_controls
 from mutagate.render.text import Piece, line, quoted
+from mutagate.system.progress import Progress
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -21,6 +21,8 @@ _PLAIN_PROGRESS_SECONDS = 10
 
 
 class Terminal:
+    """The standard streams, with colour where they are a terminal."""
+
     def __init__(self) -> None:
         for stream in (sys.stdout, sys.stderr):
             if hasattr(stream, "reconfigure"):
@@ -41,9 +43,9 @@ class Terminal:
     def say(self, *pieces: Piece) -> None:
         self.show([line(*pieces)])
 
-    def write(self, document: str, *, aside: bool = False) -> None:
+    def write(self, document: str, *, to_stderr: bool = False) -> None:
         """A result in a format for programs, always as UTF-8."""
-        stream = sys.stderr if aside else sys.stdout
+        stream = sys.stderr if to_stderr else sys.stdout
         stream.flush()
         stream.buffer.write(document.encode())
         stream.buffer.flush()
@@ -69,7 +71,7 @@ class Terminal:
             task = live.add_task(escape_controls(name), total=None, counts="")
 
             def update(activity: str, done: int | None = None, total: int | None = None) -> None:
-                counts = f"{done}/{total}" if total else ""
+                counts = _counts(done, total)
                 live.update(
                     task,
                     description=escape_controls(f"{name}: {activity}"),
@@ -109,15 +111,24 @@ class Terminal:
 
 
 class _PlainProgress:
+    """Progress as ordinary lines, for a log: one for each new activity, and one every few seconds."""
+
     def __init__(self, terminal: Terminal, name: str) -> None:
         self._terminal = terminal
         self._name = name
-        self._last = ("", 0.0)
+        self._activity = ""
+        self._last_printed = 0.0
 
     def __call__(self, activity: str, done: int | None = None, total: int | None = None) -> None:
-        if activity != self._last[0] or time.monotonic() > self._last[1] + _PLAIN_PROGRESS_SECONDS:
-            self._last = (activity, time.monotonic())
-            self._terminal.warn(f"{self._name}: {activity}" + (f" {done}/{total}" if total else ""))
+        if activity == self._activity and time.monotonic() <= self._last_printed + _PLAIN_PROGRESS_SECONDS:
+            return
+        self._activity = activity
+        self._last_printed = time.monotonic()
+        self._terminal.warn(f"{self._name}: {activity} {_counts(done, total)}")
+
+
+def _counts(done: int | None, total: int | None) -> str:
+    return f"{done}/{total}" if total else ""
 
 
 def _console(stream: TextIO) -> "Console | None":

@@ -1,1 +1,4 @@
-"""Decisions about mutants and allowlist entries, with no I/O and no clock."""
+"""Decisions about mutants and allowlist entries, with no I/O and no clock.
+
+Private: it may change in any release.
+"""

@@ -1,110 +1,96 @@
 """Mutants and an allowlist, brought together: identified, matched and judged."""
 
-import datetime
 from functools import cached_property
 
-from mutagate.adapters import ADAPTERS
 from mutagate.core.entry import Entry
 from mutagate.core.identity import IdentifiedMutant, Scopes, identify
 from mutagate.core.judge import judge
-from mutagate.core.matching import Match, Matcher, Miss
-from mutagate.core.moves import Move, MoveFinder
+from mutagate.core.matching import Matcher, Miss
+from mutagate.core.moves import Move, MoveFinder, SourceLookup
 from mutagate.core.mutant import Mutant
-from mutagate.project.port import Port
-from mutagate.source.languages import LANGUAGES
+from mutagate.core.rules import JudgeRules
+from mutagate.source.checkout import Checkout
 from mutagate.source.text import squeeze
 
-
-def today() -> str:
-    return datetime.date.today().isoformat()
-
-
-def perimeter_sources(port: Port) -> list[str]:
-    """The source files that people expect to be mutated: in the perimeter, and not ignored by git."""
-    visible = port.workspace.git.not_ignored()
-    sources = ADAPTERS[port.gate.tool].source_files(port)
-    return [file for file in sources if port.covers(file) and (visible is None or file in visible)]
+_MOST_CANDIDATES = 200
 
 
 class MutantIndex:
-    """A result's mutants with their identities, which no edit of the allowlist changes."""
+    """The mutants of a result with their identities, which no edit of the allowlist changes."""
 
-    def __init__(self, port: Port, mutants: list[Mutant], *, is_full: bool = False) -> None:
-        self.port = port
-        self.is_full = is_full
+    def __init__(self, mutants: list[Mutant], checkout: Checkout, sources: SourceLookup) -> None:
+        self.sources = sources
         self.scopes = Scopes()
-        self.mutants = identify(mutants, port.checkout, self.scopes)
-        self.matcher = Matcher(self.mutants, self.scopes, port.entry_source)
+        self.mutants = identify(mutants, checkout, self.scopes)
+        self.matcher = Matcher(self.mutants, self.scopes, sources.entry_source)
+
+    @cached_property
+    def by_id(self) -> dict[str, IdentifiedMutant]:
+        return {mutant.id: mutant for mutant in self.mutants}
 
     @cached_property
     def line_texts(self) -> set[str]:
-        return {squeeze(line) for file in self.sources for line in self.port.checkout[file].lines}
-
-    @cached_property
-    def sources(self) -> list[str]:
-        """The perimeter's files. Where the tool is unknown, those that are named like the files it mutated."""
-        mutated = {found.mutant.file for found in self.mutants}
-        if ADAPTERS[self.port.gate.tool].suffixes or self.port.patterns:
-            return sorted(mutated.union(perimeter_sources(self.port)))
-        suffixes = tuple({f".{file.rpartition('.')[2]}" for file in mutated} or LANGUAGES)
-        alike = (file for file in self.port.files if file.endswith(suffixes) and self.port.covers(file))
-        return sorted(mutated.union(file for file in alike if "test" not in self.port.entry_path(file).lower()))
+        """Every line of the port's sources, squeezed."""
+        texts: set[str] = set()
+        for source in self.sources.all_sources():
+            texts.update(map(squeeze, source.lines))
+        return texts
 
 
 class Assessment:
-    def __init__(self, index: MutantIndex, entries: list[Entry]) -> None:
+    """The verdicts on a result's mutants, and the state of each entry of an allowlist."""
+
+    def __init__(self, index: MutantIndex, entries: list[Entry], rules: JudgeRules) -> None:
         self.index = index
-        self.port = index.port
-        matches = [index.matcher.match(entry) for entry in entries]
-        self.verdicts, self.entry_results = judge(index.mutants, matches, self.port.gate, today())
-        self.survivors = [found for found in index.mutants if self.verdicts[found.id] == "unexcused"]
+        self._matches = [index.matcher.match(entry) for entry in entries]
+        self.verdicts, self.entry_results = judge(index.mutants, self._matches, rules)
+        self.survivors = [mutant for mutant in index.mutants if self.verdicts[mutant.id] == "unexcused"]
 
     @cached_property
-    def finder(self) -> MoveFinder:
-        index = self.index
-        return MoveFinder(self.port, index.matcher, index.scopes, self.survivors, lambda: index.sources)
+    def moves(self) -> dict[Entry, Move]:
+        return self._move_finder.propose(self._matches)
 
-    @cached_property
-    def moves(self) -> list[Move | None]:
-        """One for each result."""
-        return self.finder.propose([result.match for result in self.entry_results])
+    def removable(self, *, is_current: bool, is_full: bool) -> list[Entry]:
+        """The stale entries whose removal loses no review.
 
-    def removable(self, *, is_current: bool) -> list[Entry]:
-        """The stale entries whose removal loses nothing. `is_current`: the mutants are of the code as it is now."""
-        stale = (
-            result.match
-            for result, move in zip(self.entry_results, self.moves, strict=True)
-            if result.state == "stale" and not move
-        )
-        return [match.entry for match in stale if self._is_lost(match, is_current)]
+        `is_current`: the mutants are of the code as it is now. `is_full`: they are of the whole perimeter.
+        """
+        removable = []
+        for result in self.entry_results:
+            match = result.match
+            if result.state != "stale" or match.entry in self.moves:
+                continue
+            if match.mutant:  # it was killed, but perhaps by a test that has been deleted since
+                is_gone = is_current
+            elif is_current and is_full:
+                is_gone = not self._move_finder.may_have_moved(match.entry)
+            else:  # no run has seen where it could have gone, so it goes only if nothing is left of its function
+                function_is_gone = match.miss in (Miss.FILE_GONE, Miss.SCOPE_GONE)
+                is_gone = function_is_gone and squeeze(match.entry.line) not in self.index.line_texts
+            if is_gone:
+                removable.append(match.entry)
+        return removable
 
-    def _is_lost(self, match: Match, is_current: bool) -> bool:
-        if isinstance(match.found, IdentifiedMutant):  # killed, but perhaps by a test that is gone since
-            return is_current
-        if is_current and self.index.is_full:
-            return not self.finder.may_have_moved(match.entry)
-        # No run has seen where it could have gone, so it goes only if nothing is left of its function.
-        return (
-            match.found in (Miss.FILE_GONE, Miss.SCOPE_GONE) and squeeze(match.entry.line) not in self.index.line_texts
-        )
-
-    def entries_for(self, found: IdentifiedMutant) -> list[Entry]:
-        return self._entries_by_id.get(found.id, [])
+    def entries_for(self, mutant: IdentifiedMutant) -> list[Entry]:
+        return self._entries_by_id.get(mutant.id, [])
 
     def candidates_for(self, entry: Entry) -> list[IdentifiedMutant]:
         """The survivors that an ambiguous entry might mean."""
-        file = self.port.entry_file(entry.file)
-        alike = self.finder.with_same_text(entry)
-        return [
-            found
-            for found in alike[:200]
-            if found.mutant.file == file and entry.scope in (None, found.place.scope.name)
-        ]
+        source = self.index.sources.entry_source(entry.file)
+        candidates = []
+        for survivor in self._move_finder.with_same_text(entry)[:_MOST_CANDIDATES]:
+            if survivor.source is source and entry.scope in (None, survivor.place.scope.name):
+                candidates.append(survivor)
+        return candidates
+
+    @cached_property
+    def _move_finder(self) -> MoveFinder:
+        return MoveFinder(self.index.sources, self.index.matcher, self.index.scopes, self.survivors)
 
     @cached_property
     def _entries_by_id(self) -> dict[str, list[Entry]]:
         by_id: dict[str, list[Entry]] = {}
-        for result in self.entry_results:
-            if isinstance(result.match.found, IdentifiedMutant):
-                by_id.setdefault(result.match.found.id, []).append(result.match.entry)
+        for match in self._matches:
+            if match.mutant:
+                by_id.setdefault(match.mutant.id, []).append(match.entry)
         return by_id

@@ -1,15 +1,14 @@
 """An allowlist entry, and making one for a mutant."""
 
-from msgspec import structs
+from msgspec import Struct, structs
 
 from mutagate.core.identity import Anchor, IdentifiedMutant, Place, anchor_of, original_of
 from mutagate.core.mutant import Kind
-from mutagate.project.gate_file import StrictStruct
 from mutagate.source.text import squeeze
 
 
-class Entry(StrictStruct, kw_only=True):
-    """The fields are in the order in which they are written. Dates are YYYY-MM-DD."""
+class Entry(Struct, forbid_unknown_fields=True, kw_only=True, frozen=True):
+    """The approval of one mutant. The fields are in the order in which they are written. Dates are YYYY-MM-DD."""
 
     file: str
     scope: str | None = None
@@ -25,30 +24,35 @@ class Entry(StrictStruct, kw_only=True):
     anchor: Anchor | None = None
 
     def sort_key(self) -> tuple[str | int, ...]:
-        at, twin = (self.anchor.at, self.anchor.twin or "") if self.anchor else (0, "")
+        at, twin = 0, ""
+        if self.anchor:
+            at, twin = self.anchor.at, self.anchor.twin or ""
         return self.file, self.scope or "", self.line, twin, at, self.mutator, self.replacement
 
 
-def entry_for(found: IdentifiedMutant, file: str, kind: Kind, reason: str) -> Entry:
-    scope, line = found.place
+def entry_for(identified: IdentifiedMutant, file: str, kind: Kind, reason: str) -> Entry:
+    scope, line = identified.place
     return Entry(
         file=file,
         scope=scope.name,
         line=scope.source.lines[line].strip(),
-        mutator=found.mutant.mutator,
-        original=original_of(scope.source, found.mutant).strip(),
-        replacement=found.mutant.replacement.strip(),
+        mutator=identified.mutant.mutator,
+        original=original_of(scope.source, identified.mutant).strip(),
+        replacement=identified.mutant.replacement.strip(),
         kind=kind,
         reason=reason,
-        anchor=anchor_of(found.place, found.edit.at, found.edit.span),
+        anchor=anchor_of(identified.place, identified.edit.at, identified.edit.span),
     )
 
 
-def pointed_at(entry: Entry, found: IdentifiedMutant, file: str) -> Entry:
+def pointed_at(entry: Entry, identified: IdentifiedMutant, file: str) -> Entry:
     """The same approval for the mutant as it is now. Texts that differ only in spacing stay as they were typed."""
-    new = entry_for(found, file, entry.kind, entry.reason)
-    texts = ("line", "original", "replacement")
-    kept = {key: old for key in texts if (old := getattr(entry, key)) and squeeze(old) == squeeze(getattr(new, key))}
+    new = entry_for(identified, file, entry.kind, entry.reason)
+    kept = {}
+    for key in ("line", "original", "replacement"):
+        typed = getattr(entry, key)
+        if typed and squeeze(typed) == squeeze(getattr(new, key)):
+            kept[key] = typed
     return structs.replace(
         new, approved_by=entry.approved_by, approved_on=entry.approved_on, expires=entry.expires, **kept
     )

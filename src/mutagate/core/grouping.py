@@ -14,6 +14,8 @@ _PUNCTUATION = re.compile(rf"{_STRING}|[()\[\]{{}},]")
 _WHOLE_VALUE = re.compile(r"(?:\w+[=:])?(?:#|true|false|True|False),?")
 _CALLEE = re.compile(r"(\w+)\s*$")
 
+_AT_MOST_A_KEYWORD = re.compile(r"\s*(?:[\w\"' ]+[=:]\s*)?")
+
 
 class _Slot(NamedTuple):
     """A place between brackets: after which bracket, and after how many commas."""
@@ -22,45 +24,54 @@ class _Slot(NamedTuple):
     commas: int
 
 
-class Grouper:
-    def __init__(self) -> None:
-        self._slots: dict[str, tuple[list[int], list[_Slot | None]]] = {}
+class _Slots:
+    """For each offset into a file's code, the innermost brackets around it."""
 
-    def key(self, found: IdentifiedMutant) -> str:
-        (scope, line), edit = found.place, found.edit
-        change = (edit.mutator, _LITERAL.sub("#", edit.original), _LITERAL.sub("#", edit.replacement))
-        context = self._context(scope.source, found.mutant.start) if _WHOLE_VALUE.fullmatch(change[1]) else None
-        return short_hash(repr((change, context) if context else (scope.texts[line], edit)))
+    def __init__(self, code: str) -> None:
+        self._offsets = [-1]
+        self._slots: list[_Slot | None] = [None]
+        open_slots: list[_Slot] = []
+        for mark in _PUNCTUATION.finditer(code):
+            if mark[0] in ("(", "[", "{"):
+                open_slots.append(_Slot(mark.start(), 0))
+            elif mark[0] == "," and open_slots:
+                open_slots[-1] = open_slots[-1]._replace(commas=open_slots[-1].commas + 1)
+            elif mark[0] in (")", "]", "}"):
+                del open_slots[-1:]
+            else:
+                continue
+            self._offsets.append(mark.start())
+            self._slots.append(open_slots[-1] if open_slots else None)
+
+    def at(self, offset: int) -> tuple[_Slot | None, int]:
+        """The slot, and the offset after the last bracket or comma."""
+        index = bisect_left(self._offsets, offset) - 1
+        return self._slots[index], self._offsets[index] + 1
+
+
+class Grouper:
+    """Gives each mutant a key that it shares with the others of its group."""
+
+    def __init__(self) -> None:
+        self._slots: dict[str, _Slots] = {}
+
+    def key(self, identified: IdentifiedMutant) -> str:
+        scope, line = identified.place
+        edit = identified.edit
+        original = _LITERAL.sub("#", edit.original)
+        if _WHOLE_VALUE.fullmatch(original) and (context := self._context(scope.source, identified.mutant.start)):
+            change = (edit.mutator, original, _LITERAL.sub("#", edit.replacement))
+            return short_hash(repr((change, context)))
+        return short_hash(repr((scope.texts[line], edit)))
 
     def _context(self, source: Source, offset: int) -> tuple[str, int] | None:
         """For a literal: the call and the argument that it is, or the one list that holds it."""
         if source.file not in self._slots:
-            self._slots[source.file] = _slots(source.code)
-        offsets, slots = self._slots[source.file]
-        index = bisect_left(offsets, offset) - 1
-        slot = slots[index]
-        if slot is None or not re.fullmatch(
-            r"\s*(?:[\w\"' ]+[=:]\s*)?", source.code[offsets[index] + 1 : offset][-200:]
-        ):
+            self._slots[source.file] = _Slots(source.code)
+        slot, slot_start = self._slots[source.file].at(offset)
+        if slot is None or not _AT_MOST_A_KEYWORD.fullmatch(source.code[slot_start:offset][-200:]):
             return None
         callee = _CALLEE.search(source.code[max(slot.bracket - 80, 0) : slot.bracket])
         if callee and source.code[slot.bracket] == "(":
             return callee[1], slot.commas
         return source.file, slot.bracket
-
-
-def _slots(code: str) -> tuple[list[int], list[_Slot | None]]:
-    offsets, slots = [-1], list[_Slot | None]([None])
-    open_slots: list[_Slot] = []
-    for mark in _PUNCTUATION.finditer(code):
-        if mark[0] in ("(", "[", "{"):
-            open_slots.append(_Slot(mark.start(), 0))
-        elif mark[0] == "," and open_slots:
-            open_slots[-1] = open_slots[-1]._replace(commas=open_slots[-1].commas + 1)
-        elif mark[0] in (")", "]", "}"):
-            del open_slots[-1:]
-        else:
-            continue
-        offsets.append(mark.start())
-        slots.append(open_slots[-1] if open_slots else None)
-    return offsets, slots

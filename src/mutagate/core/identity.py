@@ -10,14 +10,17 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from mutagate.core.mutant import WORST_FIRST, Mutant
-from mutagate.source.file import Checkout, Source
+from mutagate.core.mutant import Mutant, severity
+from mutagate.source.checkout import Checkout
+from mutagate.source.file import Source
 from mutagate.source.text import count_non_space, short_hash, squeeze
 
 Neighbours = tuple[str | None, str | None]
 
 
 class Anchor(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The part of an entry that tells its mutant from those that look the same."""
+
     at: int
     above: str | None = None
     below: str | None = None
@@ -86,9 +89,9 @@ class Scope:
 
     def neighbours(self, line: int) -> Neighbours:
         code_lines = self.source.code_lines
-        return self._hash(code_lines, bisect_left(code_lines, line) - 1), self._hash(
-            code_lines, bisect_right(code_lines, line)
-        )
+        above = self._hash(code_lines, bisect_left(code_lines, line) - 1)
+        below = self._hash(code_lines, bisect_right(code_lines, line))
+        return above, below
 
     def _hash(self, code_lines: list[int], index: int) -> str | None:
         if 0 <= index < len(code_lines) and code_lines[index] in self.texts:
@@ -97,7 +100,7 @@ class Scope:
 
 
 class Scopes:
-    """Builds each scope once."""
+    """A cache of scopes, so that each is built once."""
 
     def __init__(self) -> None:
         self._built: dict[tuple[str, str], Scope] = {}
@@ -116,19 +119,29 @@ class Place(NamedTuple):
 
 
 class IdentifiedMutant(Struct, gc=False):
+    """A mutant with its id, and with the place and the edit that the id is made from."""
+
     id: str
     mutant: Mutant
     place: Place
     edit: Edit
 
+    @property
+    def source(self) -> Source:
+        return self.place.scope.source
+
 
 def identify(mutants: list[Mutant], checkout: Checkout, scopes: Scopes) -> list[IdentifiedMutant]:
     """The mutants in source order, each id once, with the worst status that it was given."""
     by_id: dict[str, IdentifiedMutant] = {}
-    for mutant in sorted(mutants, key=lambda mutant: WORST_FIRST.index(mutant.status)):
-        found = _identified(mutant, checkout[mutant.file], scopes)
-        by_id.setdefault(found.id, found)
-    return sorted(by_id.values(), key=lambda found: (found.mutant.file, found.mutant.start, found.edit[:4], found.id))
+    for mutant in sorted(mutants, key=severity):
+        identified = identify_one(mutant, checkout[mutant.file], scopes)
+        by_id.setdefault(identified.id, identified)
+    return sorted(by_id.values(), key=_source_order)
+
+
+def _source_order(identified: IdentifiedMutant) -> tuple[object, ...]:
+    return identified.mutant.file, identified.mutant.start, identified.edit[:4], identified.id
 
 
 def anchor_of(place: Place, at: int, span: str | None) -> Anchor:
@@ -136,13 +149,16 @@ def anchor_of(place: Place, at: int, span: str | None) -> Anchor:
     twins = scope.twins[scope.texts[line]]
     above, below = scope.neighbours(line)
     body = scope.source.body(scope.name)
+    twin = None
+    if len(twins.lines) > 1:
+        twin = f"{twins.rank(line)} of {len(twins.lines)}"
     return Anchor(
         at=at,
         above=above,
         below=below,
         body=body,
         span=span,
-        twin=f"{twins.rank(line)} of {len(twins.lines)}" if len(twins.lines) > 1 else None,
+        twin=twin,
         alike=len(twins.between((above, below))) > 1,
         clone=len(scope.source.scopes_by_body[body]) > 1,
     )
@@ -168,18 +184,23 @@ def distance(source: Source, line: int, offset: int) -> int:
 
 def span_hash(source: Source, start: int, end: int) -> str | None:
     code = source.code[start:end]
-    return short_hash(squeeze(code)) if "\n" in code else None
+    if "\n" not in code:
+        return None
+    return short_hash(squeeze(code))
 
 
-def _identified(mutant: Mutant, source: Source, scopes: Scopes) -> IdentifiedMutant:
+def identify_one(mutant: Mutant, source: Source, scopes: Scopes) -> IdentifiedMutant:
     scope = scopes.get(source, source.scope_at(mutant.start))
     line = scope.line_for(mutant.start)
+    at = mutant.rank
+    if at is None:
+        at = distance(source, line, mutant.start)
     edit = Edit(
-        mutant.mutator,
-        squeeze(original_of(source, mutant)),
-        squeeze(mutant.replacement),
-        distance(source, line, mutant.start) if mutant.rank is None else mutant.rank,
-        span_hash(source, mutant.start, mutant.end),
+        mutator=mutant.mutator,
+        original=squeeze(original_of(source, mutant)),
+        replacement=squeeze(mutant.replacement),
+        at=at,
+        span=span_hash(source, mutant.start, mutant.end),
     )
     text = scope.texts[line]
     fields = (mutant.file, scope.name, text, scope.twins[text].rank(line), *edit)

@@ -23,13 +23,22 @@ class Miss(Enum):
     NOT_REPORTED = auto()
 
 
+SOURCE_GONE = (Miss.FILE_GONE, Miss.SCOPE_GONE, Miss.LINE_GONE, Miss.SPAN_CHANGED)
+AMBIGUOUS = (Miss.SEVERAL_LINES, Miss.SEVERAL_MUTANTS)
+
+
 class Match(Struct, gc=False):
+    """What an entry refers to in the code as it is now. Exactly one of `mutant` and `miss` is set."""
+
     entry: Entry
-    found: IdentifiedMutant | Miss
-    place: Place | None = None
+    mutant: IdentifiedMutant | None = None
+    miss: Miss | None = None
+    place: Place | None = None  # the entry's line, which may be known even if its mutant is not
 
 
 class Matcher:
+    """An index of a run's mutants, in which entries are looked up."""
+
     def __init__(
         self, mutants: list[IdentifiedMutant], scopes: Scopes, source_of: Callable[[str], Source | None]
     ) -> None:
@@ -37,71 +46,96 @@ class Matcher:
         self._scopes = scopes
         self._source_of = source_of
         self._on_line: dict[Place, list[IdentifiedMutant]] = {}
-        for found in mutants:
-            self._on_line.setdefault(found.place, []).append(found)
+        for mutant in mutants:
+            self._on_line.setdefault(mutant.place, []).append(mutant)
 
     def match(self, entry: Entry) -> Match:
         source = self._source_of(entry.file)
-        return Match(entry, Miss.FILE_GONE) if source is None else self.match_in(entry, source)
+        if source is None:
+            return Match(entry, miss=Miss.FILE_GONE)
+        return self.match_in(entry, source)
 
     def match_in(self, entry: Entry, source: Source) -> Match:
         if entry.anchor is None:
-            return self._match_typed(entry, source)
+            return self._match_without_anchor(entry, source)
         name = _scope_name(entry.scope or "", entry.anchor, source)
         if name is None:
-            return Match(entry, Miss.SCOPE_GONE)
+            return Match(entry, miss=Miss.SCOPE_GONE)
         return self.match_in_scope(entry, entry.anchor, self._scopes.get(source, name))
 
     def match_in_scope(self, entry: Entry, anchor: Anchor, scope: Scope) -> Match:
         twins = scope.twins.get(squeeze(entry.line))
         if twins is None:
-            return Match(entry, Miss.LINE_GONE)
+            return Match(entry, miss=Miss.LINE_GONE)
         line = _twin(anchor, twins)
         if line is None:
-            return Match(entry, Miss.SEVERAL_LINES)
+            return Match(entry, miss=Miss.SEVERAL_LINES)
         place = Place(scope, line)
-        there = [found for found in self._fitting(entry, place) if found.edit.at == anchor.at]
-        exact = [found for found in there if found.edit.span == anchor.span]
-        return Match(entry, Miss.SPAN_CHANGED if there and not exact else _only(exact), place)
+        same_start = [mutant for mutant in self._fitting(entry, place) if mutant.edit.at == anchor.at]
+        same_span = [mutant for mutant in same_start if mutant.edit.span == anchor.span]
+        if same_start and not same_span:
+            return Match(entry, miss=Miss.SPAN_CHANGED, place=place)
+        return _match_only(entry, same_span, place)
 
     def on_line(self, place: Place) -> list[IdentifiedMutant]:
         return self._on_line.get(place, [])
 
-    def _match_typed(self, entry: Entry, source: Source) -> Match:
+    def _match_without_anchor(self, entry: Entry, source: Source) -> Match:
         if entry.scope is not None and entry.scope not in source.scopes:
-            return Match(entry, Miss.SCOPE_GONE)
-        text = squeeze(entry.line)
-        scopes = [self._scopes.get(source, name) for name in (source.scopes if entry.scope is None else [entry.scope])]
-        places = [Place(scope, line) for scope in scopes if text in scope.twins for line in scope.twins[text].lines]
+            return Match(entry, miss=Miss.SCOPE_GONE)
+        places = self._places_with_its_text(entry, source)
         if not places:
-            return Match(entry, Miss.LINE_GONE)
+            return Match(entry, miss=Miss.LINE_GONE)
         if len({place.line for place in places}) > 1:
-            return Match(entry, Miss.SEVERAL_LINES)
-        found = _only([found for place in places for found in self._fitting(entry, place)])
-        return Match(entry, found, places[-1] if isinstance(found, Miss) else found.place)
+            return Match(entry, miss=Miss.SEVERAL_LINES)
+        fitting = []
+        for place in places:  # several only if scopes share the line
+            fitting += self._fitting(entry, place)
+        return _match_only(entry, fitting, places[-1])
+
+    def _places_with_its_text(self, entry: Entry, source: Source) -> list[Place]:
+        text = squeeze(entry.line)
+        places = []
+        for name in source.scopes:
+            if entry.scope not in (None, name):
+                continue
+            scope = self._scopes.get(source, name)
+            if text in scope.twins:
+                for line in scope.twins[text].lines:
+                    places.append(Place(scope, line))
+        return places
 
     def _fitting(self, entry: Entry, place: Place) -> list[IdentifiedMutant]:
-        mutator, replacement = entry.mutator.casefold(), squeeze(entry.replacement)
-        return [
-            found
-            for found in self.on_line(place)
-            if found.edit.replacement == replacement
-            and found.edit.mutator.casefold() == mutator
-            and (entry.original is None or found.edit.original == squeeze(entry.original))
-        ]
+        mutator = entry.mutator.casefold()
+        fitting = []
+        for mutant in self.on_line(place):
+            if mutant.edit.mutator.casefold() == mutator and has_same_texts(entry, mutant):
+                fitting.append(mutant)
+        return fitting
 
 
-def _only(fitting: list[IdentifiedMutant]) -> IdentifiedMutant | Miss:
+def has_same_texts(entry: Entry, mutant: IdentifiedMutant) -> bool:
+    """Whether the mutant has the entry's replacement, and its original if it gives one."""
+    if entry.original is not None and squeeze(entry.original) != mutant.edit.original:
+        return False
+    return squeeze(entry.replacement) == mutant.edit.replacement
+
+
+def _match_only(entry: Entry, fitting: list[IdentifiedMutant], place: Place) -> Match:
+    if not fitting:
+        return Match(entry, miss=Miss.NOT_REPORTED, place=place)
     if len(fitting) > 1:
-        return Miss.SEVERAL_MUTANTS
-    return fitting[0] if fitting else Miss.NOT_REPORTED
+        return Match(entry, miss=Miss.SEVERAL_MUTANTS, place=place)
+    return Match(entry, mutant=fitting[0], place=fitting[0].place)
 
 
 def _scope_name(name: str, anchor: Anchor, source: Source) -> str | None:
     if name in source.scopes:
         return name
     same_body = source.scopes_by_body.get(anchor.body, [])
-    return same_body[0] if len(same_body) == 1 and not anchor.clone else None
+    if len(same_body) == 1 and not anchor.clone:
+        return same_body[0]
+    return None
 
 
 def _twin(anchor: Anchor, twins: Twins) -> int | None:

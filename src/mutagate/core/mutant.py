@@ -1,6 +1,7 @@
 """What every adapter's output is turned into."""
 
-from typing import Literal, Protocol
+from collections.abc import Iterable
+from typing import Literal
 
 from msgspec import Struct
 
@@ -19,6 +20,12 @@ WORST_FIRST: tuple[Status, ...] = (
     "invalid",
     "ignored",
 )
+
+
+DETECTED: frozenset[Status] = frozenset({"killed", "timeout"})
+UNDETECTED: frozenset[Status] = frozenset({"survived", "no_coverage"})
+TESTED: frozenset[Status] = frozenset({"killed", "survived", "timeout", "crashed"})
+UNDETECTED_VERDICTS: frozenset[Verdict] = frozenset({"unexcused", "excused", "debt"})
 
 
 class Mutant(Struct, omit_defaults=True, gc=False):
@@ -47,7 +54,7 @@ class LeftOut(Struct):
 
 
 class ToolResult(Struct):
-    """All that a tool found."""
+    """The mutants that a tool tested, with what it says about the code that it did not mutate."""
 
     mutants: list[Mutant] = []
     left_out: list[LeftOut] = []
@@ -55,7 +62,17 @@ class ToolResult(Struct):
     tool_version: str | None = None
 
 
-class Progress(Protocol):
-    """How long work tells whoever waits for it what it is doing."""
+def join_results(results: Iterable[ToolResult]) -> ToolResult:
+    """One result from those for different parts of a port."""
+    joined = ToolResult()
+    for result in results:
+        joined.mutants += result.mutants
+        joined.left_out += result.left_out
+        joined.notes += result.notes
+        joined.tool_version = joined.tool_version or result.tool_version
+    return joined
 
-    def __call__(self, activity: str, done: int | None = None, total: int | None = None) -> None: ...
+
+def severity(mutant: Mutant) -> int:
+    """A sort key that puts the worst status first."""
+    return WORST_FIRST.index(mutant.status)

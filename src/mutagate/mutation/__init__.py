@@ -1,1 +1,4 @@
-"""The steps of a mutation gate, from choosing what to test to the gate's record."""
+"""The steps of a mutation gate, from choosing what to test to the gate's record.
+
+Private: it may change in any release.
+"""

@@ -1,4 +1,4 @@
-"""Reusing a tool's findings when nothing that they depend on has changed."""
+"""Reusing a tool's results when nothing that they depend on has changed."""
 
 import contextlib
 import os
@@ -6,51 +6,69 @@ from functools import cache
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
+import mutagate
+from mutagate.adapters.base import Toolchain
 from mutagate.core.mutant import ToolResult
+from mutagate.mutation.plan import RunPlan
 from mutagate.project.port import Port
-from mutagate.project.selection import Parts
+from mutagate.project.workspace import Workspace
 from mutagate.system import files
+from mutagate.system.hashing import file_digest, value_digest
 
 KEPT_ENTRIES = 40
 
 
-class Tested(Struct):
-    findings: ToolResult
-    parts: Parts | None  # what was tested; None for the whole perimeter
-    narrowed: bool  # by more than sharding
+class ToolRun(Struct):
+    """A tool's results, with what it was run on."""
+
+    plan: RunPlan  # as fitted to the tool
+    result: ToolResult
+    code_digest: str
+    cache_key: str | None  # None if the results cannot be reused
+    reused: bool = False
 
 
-def key_for(port: Port, digests: dict[str, str], fingerprint: object, scope: object) -> str | None:
-    if fingerprint is None:
+def key_for(port: Port, plan: RunPlan, digests: dict[str, str], toolchain: Toolchain) -> str | None:
+    if toolchain.fingerprint is None:
         return None
-    gate_file = files.file_digest(port.workspace.gate_path(port.name))
+    gate_file = file_digest(port.workspace.gate_path(port.name))
     aliases = {file: sorted(names) for file, names in port.files.items()}
-    return files.value_digest([_own_code(), gate_file, digests, aliases, fingerprint, scope])
+    return value_digest([_own_code(), gate_file, digests, aliases, toolchain.fingerprint, _scope_of(plan)])
 
 
-def load(port: Port, key: str | None) -> Tested | None:
-    path = port.workspace.state / "cache" / f"{key}.json"
-    with contextlib.suppress(OSError, msgspec.DecodeError):  # a damaged entry is only a miss
-        tested = msgspec.json.decode(path.read_bytes(), type=Tested)
+def is_empty(workspace: Workspace) -> bool:
+    return not any(workspace.state.glob("cache/*.json"))
+
+
+def load(workspace: Workspace, key: str | None) -> ToolRun | None:
+    path = workspace.state / "cache" / f"{key}.json"
+    try:
+        run = msgspec.json.decode(path.read_bytes(), type=ToolRun)
         os.utime(path)
-        return tested
-    return None
+    except (OSError, msgspec.DecodeError):  # a damaged entry is only a miss
+        return None
+    return structs.replace(run, reused=True)
 
 
-def save(port: Port, key: str, tested: Tested) -> None:
-    folder = port.workspace.state_folder("cache")
-    files.write_atomically(folder / f"{key}.json", msgspec.json.encode(tested))
+def save(workspace: Workspace, run: ToolRun) -> None:
+    if run.cache_key is None or run.reused:
+        return
+    folder = workspace.state_folder("cache")
+    files.write_atomically(folder / f"{run.cache_key}.json", msgspec.json.encode(run))
     with contextlib.suppress(FileNotFoundError):  # another run may be clearing up too
         for path in sorted(folder.glob("*.json"), key=lambda path: -path.stat().st_mtime)[KEPT_ENTRIES:]:
             path.unlink()
 
 
+def _scope_of(plan: RunPlan) -> object:
+    """What a plan tests, without why: a widened run and a full one have the same results."""
+    return msgspec.to_builtins([plan.extent, plan.targets, plan.changed_files, plan.shard])
+
+
 @cache
 def _own_code() -> str:
     """Stands for mutagate's version, and also tells apart two installs from git."""
-    paths = Path(__file__).parents[1].rglob("*")
-    return files.value_digest(
-        sorted(files.file_digest(path) for path in paths if path.suffix in (".py", ".go", ".txt", ".scm"))
-    )
+    paths = Path(mutagate.__file__).parent.rglob("*")
+    return value_digest(sorted(file_digest(path) for path in paths if path.suffix in (".py", ".go", ".txt", ".scm")))

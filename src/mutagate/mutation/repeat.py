@@ -1,30 +1,31 @@
 """`--repeat`: several runs of one tree, taken together."""
 
+from collections import defaultdict
+from collections.abc import Collection
+
 from msgspec import structs
 
-from mutagate.core.mutant import WORST_FIRST, Mutant, ToolResult
+from mutagate.core.mutant import DETECTED, Mutant, ToolResult, join_results, severity
 
 
-def combine(runs: list[ToolResult]) -> ToolResult:
+def combine_repeats(runs: list[ToolResult]) -> ToolResult:
     """Each mutant with its worst status. One that is detected only in some runs does not count as detected."""
     if len(runs) == 1:
         return runs[0]
-    seen: dict[tuple[object, ...], dict[int, Mutant]] = {}
+    outcomes: dict[tuple[object, ...], dict[int, Mutant]] = defaultdict(dict)
     for number, run in enumerate(runs):
-        for mutant in sorted(run.mutants, key=_badness):
-            key = (mutant.file, mutant.start, mutant.end, mutant.mutator, mutant.replacement, mutant.rank)
-            seen.setdefault(key, {}).setdefault(number, mutant)
-    mutants = []
-    for outcomes in seen.values():
-        worst = min(outcomes.values(), key=_badness)
-        detected = sum(mutant.status in ("killed", "timeout") for mutant in outcomes.values())
-        if 0 < detected < len(runs):
-            status = worst.status if worst.status in ("pending", "no_coverage") else "survived"
-            worst = structs.replace(worst, status=status, killed_by=(), detected_in=(detected, len(runs)))
-        mutants.append(worst)
-    notes = list(dict.fromkeys(note for run in runs for note in run.notes))
-    return structs.replace(runs[0], mutants=mutants, notes=notes)
+        for mutant in sorted(run.mutants, key=severity):
+            edit = (mutant.file, mutant.start, mutant.end, mutant.mutator, mutant.replacement, mutant.rank)
+            outcomes[edit].setdefault(number, mutant)
+    mutants = [_combined(by_run.values(), len(runs)) for by_run in outcomes.values()]
+    return structs.replace(runs[0], mutants=mutants, notes=list(dict.fromkeys(join_results(runs).notes)))
 
 
-def _badness(mutant: Mutant) -> int:
-    return WORST_FIRST.index(mutant.status)
+def _combined(outcomes: Collection[Mutant], runs: int) -> Mutant:
+    worst = min(outcomes, key=severity)
+    detections = sum(mutant.status in DETECTED for mutant in outcomes)
+    if detections in (0, runs):
+        return worst
+    if worst.status not in ("pending", "no_coverage"):
+        worst = structs.replace(worst, status="survived")
+    return structs.replace(worst, killed_by=(), detected_in=(detections, runs))

@@ -1,105 +1,133 @@
-"""`--since`: what the changes since a merge base call for. Whatever is not understood calls for everything."""
+"""`--since`: what the changes since a merge base call for. A change that is not understood calls for everything."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
 
-from mutagate.adapters import ADAPTERS
-from mutagate.allowlist import reader
+from mutagate.adapters import tool_of
+from mutagate.allowlist.history import changes_since
 from mutagate.allowlist.reader import Allowlist
-from mutagate.core.assessment import MutantIndex, today
-from mutagate.core.entry import Entry
-from mutagate.project.port import Port, matcher
-from mutagate.project.selection import REST, Parts, part_at, parts_of
+from mutagate.core.identity import Scopes
+from mutagate.core.matching import Matcher
+from mutagate.mutation.plan import Extent, RunPlan, widened
+from mutagate.project.globs import Globs
+from mutagate.project.port import Port
+from mutagate.project.selection import FileTarget, PartTarget, Target
 from mutagate.source.added_tests import inline_tests_weakened, only_adds_tests
 from mutagate.source.file import Source
+from mutagate.source.parts import REST
 from mutagate.source.text import decode
-from mutagate.system.errors import MutagateError
+from mutagate.system.clock import today
+from mutagate.system.git import Change
 
 
-class Everything(NamedTuple):
-    why: str
+def plan_since(port: Port, base: str, allowlist: Allowlist) -> RunPlan:
+    changes = port.workspace.git.changes(base)
+    gate_file = port.workspace.relative(port.workspace.gate_path(port.name).resolve())
+    if any(change.path == gate_file for change in changes):
+        return widened(f"{gate_file} changed")
+    diff = _PortDiff(port, base)
+    targets: list[Target] = []
+    for change in changes:
+        if why := diff.why_everything_is_affected(change):
+            return widened(why)
+        if diff.is_source_change(change):
+            targets += diff.changed_targets(change)
+    changed_files = tuple(dict.fromkeys(target.file for target in targets))
+    targets += _targets_of_changed_entries(port, base, allowlist)
+    return RunPlan(
+        extent=Extent.TARGETS,
+        why="they or their entries changed since the merge base",
+        targets=tuple(dict.fromkeys(targets)),
+        changed_files=changed_files,
+    )
 
 
-class Narrow(NamedTuple):
-    parts: Parts
-    changed: list[str]  # the source files among them; if the tool does not mutate one, it may be a test's helper
+class _PortDiff:
+    """Compares the files of a port with their versions in a commit."""
 
+    def __init__(self, port: Port, base: str) -> None:
+        self._port = port
+        self._tool = tool_of(port)
+        self._sources = set(filter(port.covers, self._tool.sources.files(port)))
+        self._tests = Globs(self._tool.sources.tests)
+        self._ignored = Globs(port.gate.ignore_changes)
+        self._base = base
+        self._old_sources: dict[str, Source] = {}
 
-def plan(port: Port, base: str, allowlist: Allowlist) -> Narrow | Everything:
-    git, adapter = port.workspace.git, ADAPTERS[port.gate.tool]
-    changes = git.changes(base)
-    if (gate_file := port.workspace.relative(port.workspace.gate_path(port.name).resolve())) in changes:
-        return Everything(f"{gate_file} changed")
-    sources = set(filter(port.covers, adapter.source_files(port)))
-    is_test, is_ignored = matcher(adapter.tests), matcher(port.gate.ignore_changes)
-    parts: Parts = {}
-    for file, renamed_from in sorted(changes.items()):
-        if file in sources and (renamed_from is None or not is_test(renamed_from)):
-            old, new = _old(port, base, renamed_from or file), port.checkout[file]
-            if inline_tests_weakened(old, new):
-                return Everything(f"the tests in {file} changed")
-            if (changed := None if renamed_from else _changed_parts(old, new, adapter.suppression)) != []:
-                parts[file] = changed
-            continue
-        for path in filter(None, (file, renamed_from)):
-            if not (port.holds(path) or port.is_input(path)) or any(map(is_ignored, {path, *port.names(path)})):
-                continue
-            now = (
-                port.checkout.find(path)
-                if path.endswith(adapter.suffixes) and any(map(is_test, port.names(path)))
-                else None
-            )
-            if now is None or not only_adds_tests(_old(port, base, path), now):
-                return Everything(f"{path} changed")
-    changed_files = list(parts)
-    index = MutantIndex(port, [])
-    for entry in _touched_entries(port, base, allowlist):
-        source = port.entry_source(entry.file)
-        if source and port.covers(source.file) and (names := parts.get(source.file, [])) is not None:
-            place = index.matcher.match(entry).place
-            regions = source.scopes.get(place.scope.name if place else entry.scope or "", [])
-            found = {part_at(source, region.start) if region.name else REST for region in regions} or {REST}
-            parts[source.file] = None if REST in found else sorted({*names, *found})
-    return Narrow(parts, changed_files)
+    def is_source_change(self, change: Change) -> bool:
+        was_a_test = change.renamed_from is not None and self._tests.match(change.renamed_from)
+        return change.path in self._sources and not was_a_test
 
-
-def _old(port: Port, base: str, file: str) -> Source:
-    return Source(file, decode(port.workspace.git.show(base, file) or b""))
-
-
-def _changed_parts(old: Source, new: Source, suppression: str | None) -> list[str] | None:
-    """The functions that differ, or None if anything else does."""
-    before, after = _texts(old), _texts(new)
-    # A suppression comment reaches beyond the function that holds it.
-    marks = [
-        re.findall(f"(?:{suppression}|Stryker restore).*", source.text) if suppression else [] for source in (old, new)
-    ]
-    if before[REST] != after[REST] or before.keys() - after.keys() or marks[0] != marks[1]:
+    def why_everything_is_affected(self, change: Change) -> str | None:
+        if self.is_source_change(change):
+            if inline_tests_weakened(self._old(change.renamed_from or change.path), self._port.checkout[change.path]):
+                return f"the tests in {change.path} changed"
+            return None
+        for path in (change.path, change.renamed_from):
+            if path and self._concerns_the_port(path) and not self._only_gains_tests(path):
+                return f"{path} changed"
         return None
-    return sorted(name for name in after if after[name] != before.get(name))
+
+    def changed_targets(self, change: Change) -> list[Target]:
+        """The functions that differ, or the file if anything else does."""
+        file = change.path
+        if change.renamed_from:
+            return [FileTarget(file)]
+        old, new = self._old(file), self._port.checkout[file]
+        before, after = _part_texts(old), _part_texts(new)
+        function_was_removed = not before.keys() <= after.keys()
+        # A suppression comment reaches beyond the function that holds it.
+        if before[REST] != after[REST] or function_was_removed or self._suppressions(old) != self._suppressions(new):
+            return [FileTarget(file)]
+        return [PartTarget(file, name) for name in sorted(after) if after[name] != before.get(name)]
+
+    def _concerns_the_port(self, path: str) -> bool:
+        port = self._port
+        if self._ignored.match_any({path, *port.names(path)}):
+            return False
+        return port.holds(path) or port.input_globs.match(path)
+
+    def _only_gains_tests(self, path: str) -> bool:
+        if not path.endswith(self._tool.sources.suffixes) or not self._tests.match_any(self._port.names(path)):
+            return False
+        new = self._port.checkout.find(path)
+        return new is not None and only_adds_tests(self._old(path), new)
+
+    def _suppressions(self, source: Source) -> list[str]:
+        marks = "|".join(filter(None, (self._tool.suppression, self._tool.suppression_end)))
+        if not marks:
+            return []
+        return [line[0] for line in re.finditer(f"(?:{marks}).*", source.text)]
+
+    def _old(self, file: str) -> Source:
+        if file not in self._old_sources:
+            self._old_sources[file] = Source(file, decode(self._port.workspace.git.show(self._base, file) or b""))
+        return self._old_sources[file]
 
 
-def _texts(source: Source) -> dict[str, list[str]]:
-    texts = {name: [source.text[start:end] for start, end in spans] for name, spans in parts_of(source).items()}
-    return texts | {REST: [line for text in texts[REST] for line in text.split("\n") if line.strip()]}
+def _part_texts(source: Source) -> dict[str, list[str]]:
+    texts = {}
+    for name, spans in source.parts.items():
+        texts[name] = [source.text[start:end] for start, end in spans]
+    # Adding a function adds empty lines to the rest, and cuts it in two.
+    texts[REST] = [line for line in "\n".join(texts[REST]).split("\n") if line.strip()]
+    return texts
 
 
-def _touched_entries(port: Port, base: str, allowlist: Allowlist) -> Iterator[Entry]:
-    """Those added, changed, removed or expired."""
-    before = {repr(entry): entry for entry in entries_at(port, base, allowlist)}
-    after = {repr(entry): entry for entry in allowlist.entries}
-    for key, entry in (before | after).items():
-        if (key in before) != (key in after) or (entry.expires and entry.expires < today()):
-            yield entry
-
-
-def entries_at(port: Port, commit: str, allowlist: Allowlist) -> list[Entry]:
-    stem = port.workspace.relative(allowlist.path.resolve().with_suffix(""))
-    versions = (port.workspace.git.show(commit, stem + suffix) for suffix in (allowlist.path.suffix, ".yaml", ".yml"))
-    try:
-        return reader.parse(next(filter(None, versions), b"").decode("utf-8", "replace"), allowlist.path)[0]
-    except MutagateError as error:
-        raise MutagateError(
-            f"the allowlist at {commit[:10]} cannot be read, so compare with another commit: {error}"
-        ) from None
+def _targets_of_changed_entries(port: Port, base: str, allowlist: Allowlist) -> list[Target]:
+    """The functions of the entries that were added, changed or removed, or that have expired."""
+    expired = [entry for entry in allowlist.entries if entry.expires and entry.expires < today()]
+    matcher = Matcher([], Scopes(), port.entry_source)
+    targets: list[Target] = []
+    for entry in (*changes_since(port, base, allowlist).entries, *expired):
+        source = port.entry_source(entry.file)
+        if source is None or not port.covers(source.file):
+            continue
+        scope = entry.scope or ""
+        if place := matcher.match(entry).place:
+            scope = place.scope.name
+        parts = {source.part_at(region.start) for region in source.scopes.get(scope, [])}
+        if not scope or not parts or REST in parts:
+            targets.append(FileTarget(source.file))
+        else:
+            targets += [PartTarget(source.file, part) for part in sorted(parts)]
+    return targets

@@ -1,5 +1,6 @@
 """The parity gate's file, and its scenarios."""
 
+import codecs
 import json
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
@@ -7,12 +8,15 @@ from typing import Annotated, Any, Literal, NamedTuple
 from msgspec import Meta
 
 from mutagate.parity.json_checks import step_problem
-from mutagate.project.gate_file import Argv, BaseGate, Seconds, StrictStruct
-from mutagate.system import files, yaml_nodes
-from mutagate.system.errors import MutagateError
+from mutagate.project.gate_file import Argv, BaseGate, Seconds
+from mutagate.system import files, yaml_nodes, yaml_schema
+from mutagate.system.errors import Code, MutagateError
+from mutagate.system.yaml_schema import StrictStruct, suggest
 
 
 class ParityPort(StrictStruct, kw_only=True):
+    """How to build and start the driver of one port."""
+
     path: str
     driver: Argv
     setup: list[Argv] = []  # once in each checkout
@@ -22,6 +26,8 @@ class ParityPort(StrictStruct, kw_only=True):
 
 
 class ParityGate(BaseGate, kw_only=True):
+    """A gate that checks that the ports agree."""
+
     path: str = "."
     reference: str
     scenarios: str
@@ -30,6 +36,8 @@ class ParityGate(BaseGate, kw_only=True):
 
 
 class Step(StrictStruct, kw_only=True):
+    """One request of a live scenario, with what is expected of the answer."""
+
     name: str | None = None
     request: Any
     must: dict[str, Any] = {}
@@ -38,11 +46,15 @@ class Step(StrictStruct, kw_only=True):
 
 
 class SuiteCommand(StrictStruct, kw_only=True):
+    """The test command of one port in a suite scenario."""
+
     command: Argv
     evidence: Literal["scenario", "group", "suite"] = "suite"
 
 
 class Scenario(StrictStruct, kw_only=True):
+    """The keys of a scenario file."""
+
     kind: Literal["corpus", "live", "suite"]
     description: str = ""
     version: Literal[1] = 1
@@ -59,89 +71,110 @@ class Scenario(StrictStruct, kw_only=True):
 
 
 class ScenarioFile(NamedTuple):
+    """A scenario with its name and its file."""
+
     name: str
     path: Path
     scenario: Scenario
 
 
 class Case(NamedTuple):
+    """One line of a corpus."""
+
     line: int
     input: Any
     decision: Any
     recorded: bool
 
 
-_CONTENT = {"corpus": "cases", "live": "steps", "suite": "commands"}
+class _KeyProblem(NamedTuple):
+    """What is wrong with one key of a scenario."""
+
+    key: str
+    message: str
+
+
+_CONTENT_KEYS = {"corpus": "cases", "live": "steps", "suite": "commands"}
 
 
 def load_scenarios(root: Path, gate: ParityGate) -> list[ScenarioFile]:
-    folder = root / gate.path / gate.scenarios
     if gate.reference not in gate.ports:
-        raise MutagateError(f"the reference `{gate.reference}` is not among the gate's `ports`. Name one of them.")
-    paths = sorted(path for path in folder.rglob("*") if path.suffix.lower() in (".yaml", ".yml"))
-    if not paths:
-        raise MutagateError(f"{folder} holds no scenario. Add a .yaml file, or correct `scenarios`.")
-    return [
-        ScenarioFile(path.relative_to(folder).with_suffix("").as_posix(), path, _scenario(path, gate)) for path in paths
-    ]
+        message = f"the reference `{gate.reference}` is not among the gate's `ports`. Name one of them."
+        raise MutagateError(Code.INVALID_VALUE, message)
+    folder = root / gate.path / gate.scenarios
+    scenarios = []
+    for path in sorted(folder.rglob("*")):
+        if path.suffix.lower() in (".yaml", ".yml"):
+            name = path.relative_to(folder).with_suffix("").as_posix()
+            scenarios.append(ScenarioFile(name, path, _read_scenario(path, gate)))
+    if not scenarios:
+        raise MutagateError(
+            Code.INVALID_SCENARIO, f"{folder} holds no scenario. Add a .yaml file, or correct `scenarios`."
+        )
+    return scenarios
 
 
-def cases_path(root: Path, loaded: ScenarioFile) -> Path:
-    path = loaded.path.parent / (loaded.scenario.cases or "").replace("\\", "/")
+def cases_path(root: Path, file: ScenarioFile) -> Path:
+    path = file.path.parent / (file.scenario.cases or "").replace("\\", "/")
     if files.within(root, path) is None:
-        raise MutagateError(f"{loaded.path}: `cases` leads outside the repository. Give it relative to this file.")
+        message = f"{file.path}: `cases` leads outside the repository. Give it relative to this file."
+        raise MutagateError(Code.OUTSIDE_REPOSITORY, message)
     return path
 
 
-def load_cases(root: Path, loaded: ScenarioFile) -> list[Case]:
-    path, cases = cases_path(root, loaded), []
+def load_cases(root: Path, file: ScenarioFile) -> list[Case]:
+    path = cases_path(root, file)
+    cases = []
     for number, line in enumerate(files.read_bytes(path, files.MAX_REPORT_BYTES).splitlines(), 1):
+        if not line.removeprefix(codecs.BOM_UTF8).strip():
+            continue
         try:
-            if line.removeprefix(b"\xef\xbb\xbf").strip():
-                case = json.loads(line)
-                cases.append(Case(number, case["input"], case.get("decision"), "decision" in case))
+            case = json.loads(line)
+            cases.append(Case(number, case["input"], case.get("decision"), recorded="decision" in case))
         except (ValueError, KeyError, TypeError, RecursionError):
-            raise MutagateError(
-                f'{path}:{number}: expected {{"input": ..., "decision": ...}} on one line, in UTF-8.'
-            ) from None
+            message = f'{path}:{number}: expected {{"input": ..., "decision": ...}} on one line, in UTF-8.'
+            raise MutagateError(Code.INVALID_SCENARIO, message) from None
     if not cases:
-        raise MutagateError(f"{path} holds no case. Add one to a line.")
+        raise MutagateError(Code.INVALID_SCENARIO, f"{path} holds no case. Write one case on each line.")
     return cases
 
 
-def _scenario(path: Path, gate: ParityGate) -> Scenario:
+def _read_scenario(path: Path, gate: ParityGate) -> Scenario:
     document = yaml_nodes.parse(files.read_document(path), path)
-    assert isinstance(document.value, dict)
     data = {key: value for key, value in document.as_json().items() if value is not None}
     if "commands" in data:  # a command's words are text, even `true` and `1`
-        data["commands"] = document.value["commands"].as_text()
+        data["commands"] = document.fields["commands"].as_text()
     if isinstance(data.get("kind"), str):
         data["kind"] = data["kind"].lower()
-    scenario = yaml_nodes.convert(data, Scenario, document, path)
-
-    def refuse(key: str, problem: str) -> MutagateError:
-        assert isinstance(document.value, dict)
-        return MutagateError(f"{path}:{document.value.get(key, document).line}: {problem}")
-
-    for kind, key in _CONTENT.items():
-        if bool(getattr(scenario, key)) != (kind == scenario.kind):
-            raise refuse(
-                key,
-                f"a {scenario.kind} scenario "
-                + (f"needs `{key}`. Add it." if kind == scenario.kind else f"takes no `{key}`. Remove it."),
-            )
-    for key, names in (("reference", [scenario.reference or gate.reference]), ("commands", list(scenario.commands))):
-        if unknown := [name for name in names if name not in gate.ports]:
-            raise refuse(
-                key, f"`{unknown[0]}` is no port of the gate. {yaml_nodes.nearest(unknown[0], list(gate.ports))}"
-            )
-    if (scenario.passes or 0) > scenario.runs:
-        raise refuse("passes", "`passes` is more than `runs`. Lower it.")
-    earlier: list[str] = []
-    for step in scenario.steps:
-        if step.name in earlier:
-            raise refuse("steps", f"two steps are named `{step.name}`. Rename one.")
-        if problem := step_problem([step.request, step.must, step.should], earlier):
-            raise refuse("steps", problem)
-        earlier += [step.name] if step.name else []
+    scenario = yaml_schema.convert(data, Scenario, document, path)
+    if problem := _key_problem(scenario, gate) or _steps_problem(scenario.steps):
+        line = document.fields.get(problem.key, document).line
+        raise MutagateError(Code.INVALID_SCENARIO, f"{path}:{line}: {problem.message}")
     return scenario
+
+
+def _key_problem(scenario: Scenario, gate: ParityGate) -> _KeyProblem | None:
+    for kind, key in _CONTENT_KEYS.items():
+        if kind == scenario.kind and not getattr(scenario, key):
+            return _KeyProblem(key, f"a {scenario.kind} scenario needs `{key}`. Add it.")
+        if kind != scenario.kind and getattr(scenario, key):
+            return _KeyProblem(key, f"a {scenario.kind} scenario takes no `{key}`. Remove it.")
+    for key, names in (("reference", [scenario.reference or gate.reference]), ("commands", list(scenario.commands))):
+        for name in names:
+            if name not in gate.ports:
+                return _KeyProblem(key, f"`{name}` is not a port of the gate. {suggest(name, list(gate.ports))}")
+    if (scenario.passes or 0) > scenario.runs:
+        return _KeyProblem("passes", "`passes` is more than `runs`. Lower it.")
+    return None
+
+
+def _steps_problem(steps: list[Step]) -> _KeyProblem | None:
+    earlier_names: list[str] = []
+    for step in steps:
+        if step.name in earlier_names:
+            return _KeyProblem("steps", f"two steps are named `{step.name}`. Rename one.")
+        if problem := step_problem([step.request, step.must, step.should], earlier_names):
+            return _KeyProblem("steps", problem)
+        if step.name:
+            earlier_names.append(step.name)
+    return None

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from mutagate.parity.config import ParityGate
-from mutagate.project.gate_file import expand
-from mutagate.system.errors import MutagateError
+from mutagate.project.gate_file import expand_env, expand_words
+from mutagate.system.errors import Code, MutagateError
 from mutagate.system.process.line_channel import LineChannel
 from mutagate.system.process.runner import Runner
 
@@ -18,37 +18,45 @@ PROTOCOL = 1
 class DriverError(MutagateError):
     """A driver crashed, hung or broke the protocol. That is never an observation."""
 
+    def __init__(self, message: str) -> None:
+        super().__init__(Code.DRIVER_ERROR, message)
+
 
 class Driver:
+    """The program through which a parity gate talks to one port."""
+
     def __init__(self, name: str, gate: ParityGate, root: Path, runner: Runner) -> None:
         self.name = name
         self.config = gate.ports[name]
         self.folder = root / self.config.path
-        self.capabilities: list[str] = []
+        self.env = expand_env(self.config.env, root)
         self._root = root
         self._runner = runner
         self._timeout = gate.reply_timeout
-        self.env = {key: expand(value, root) for key, value in self.config.env.items()}
 
     def argv(self, words: list[str]) -> list[str]:
-        return [expand(word, self._root) for word in words]
+        return expand_words(words, self._root)
 
-    def prepare(self, *, setup: bool = True) -> None:
-        for words in (*(self.config.setup if setup else ()), *self.config.build):
+    def set_up(self) -> None:
+        for words in self.config.setup:
             self._runner.check(self.argv(words), self.folder, env=self.env)
 
-    def greet(self) -> None:
+    def build(self) -> None:
+        for words in self.config.build:
+            self._runner.check(self.argv(words), self.folder, env=self.env)
+
+    def ask_capabilities(self) -> list[str]:
         with self.started() as session:
             hello = session.ask({"op": "hello"})
         if (
-            not isinstance(hello, dict)
-            or hello.get("protocol") != PROTOCOL
-            or not isinstance(hello.get("capabilities"), list)
+            isinstance(hello, dict)
+            and hello.get("protocol") == PROTOCOL
+            and isinstance(hello.get("capabilities"), list)
         ):
-            raise DriverError(
-                f'the {self.name} driver must answer `hello` with {{"protocol": {PROTOCOL}, "capabilities": [...]}}.'
-            )
-        self.capabilities = hello["capabilities"]
+            return list(hello["capabilities"])
+        raise DriverError(
+            f'the {self.name} driver must answer `hello` with {{"protocol": {PROTOCOL}, "capabilities": [...]}}.'
+        )
 
     def decide(self, inputs: list[Any]) -> Generator[Any, None, None]:
         with self.started() as session:
@@ -62,6 +70,8 @@ class Driver:
 
 
 class Session:
+    """A running process of a driver."""
+
     def __init__(self, name: str, channel: LineChannel, runner: Runner, timeout: float) -> None:
         self._name = name
         self._channel = channel
@@ -83,5 +93,5 @@ class Session:
         return reply["result"]
 
     def _error(self, what: str) -> DriverError:
-        said = self._runner.tail(self._channel.stderr)
-        return DriverError(self._runner.redact(f"the {self._name} driver {what}.") + (f"\n{said}" if said else ""))
+        message = self._runner.redact(f"the {self._name} driver {what}.")
+        return DriverError(f"{message}\n{self._runner.tail(self._channel.stderr)}".rstrip())

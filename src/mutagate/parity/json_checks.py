@@ -76,31 +76,43 @@ def resolved(value: Any, observations: Mapping[str, Any]) -> Any:
         return value
 
     def referred(reference: re.Match[str]) -> Any:
-        if (found := lookup(observations[reference[1]], reference[2])) is ABSENT:
+        observed = lookup(observations[reference[1]], reference[2])
+        if observed is ABSENT:
             raise KeyError(reference[0])
-        return found
+        return observed
+
+    def referred_as_text(reference: re.Match[str]) -> str:
+        observed = referred(reference)
+        return observed if isinstance(observed, str) else json.dumps(observed)
 
     if whole := _REFERENCE.fullmatch(value):
         return referred(whole)
-    return _REFERENCE.sub(
-        lambda reference: item if isinstance(item := referred(reference), str) else json.dumps(item), value
-    )
+    return _REFERENCE.sub(referred_as_text, value)
 
 
 def step_problem(value: Any, earlier: Sequence[str]) -> str | None:
     """What is wrong with the references and checks in a step, before anything runs."""
     if isinstance(value, str):
-        unknown = [found[1] for found in _REFERENCE.finditer(value) if found[1] not in earlier]
-        return f"no earlier step is named `{unknown[0]}`. Give that step a `name`." if unknown else None
-    if _is_check(value):
-        if strange := [name for name in value if name not in _CHECKS]:
-            return f"unknown check `{strange[0]}`. Use one of: {', '.join(_CHECKS)}."
-        try:
-            re.compile(value.get("$matches", ""))
-        except (re.error, TypeError) as error:
-            return f"`$matches` takes a regular expression: {error}."
-    problems = (step_problem(child, earlier) for child in _children(value).values())
-    return next(filter(None, problems), None)
+        for reference in _REFERENCE.finditer(value):
+            if reference[1] not in earlier:
+                return f"no earlier step is named `{reference[1]}`. Give that step a `name`."
+    if _is_check(value) and (problem := _check_problem(value)):
+        return problem
+    for child in _children(value).values():
+        if problem := step_problem(child, earlier):
+            return problem
+    return None
+
+
+def _check_problem(check: dict[str, Any]) -> str | None:
+    for name in check:
+        if name not in _CHECKS:
+            return f"unknown check `{name}`. Use one of: {', '.join(_CHECKS)}."
+    try:
+        re.compile(check.get("$matches", ""))
+    except (re.error, TypeError) as error:
+        return f"`$matches` takes a regular expression: {error}."
+    return None
 
 
 def lookup(value: Any, path: str) -> Any:

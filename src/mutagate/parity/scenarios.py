@@ -11,7 +11,7 @@ from mutagate.parity.config import Case, Scenario, ScenarioFile, cases_path
 from mutagate.parity.driver import Driver, DriverError
 from mutagate.record.schema import Difference
 from mutagate.system import files
-from mutagate.system.errors import MutagateError
+from mutagate.system.errors import Code, MutagateError
 
 MOST_DIFFERENCES = 20
 
@@ -26,34 +26,36 @@ class Attempt(NamedTuple):
 
 
 class Transcript(NamedTuple):
+    """What a client observed in a live scenario, and how that met the expectations."""
+
     observations: list[Any]
     attempt: Attempt
 
 
 def replay_corpus(driver: Driver, scenario: Scenario, cases: list[Case]) -> Attempt:
-    wrong, found = 0, list[Difference]()
+    wrong_cases = 0
+    differences: list[Difference] = []
     for case, decision in zip(cases, driver.decide([case.input for case in cases]), strict=True):
-        differing = list(
-            json_checks.differences(case.decision, decision, f"the case on line {case.line}", scenario.volatile)
-        )
-        wrong += bool(differing)
-        found += differing[: MOST_DIFFERENCES - len(found)]
-    return Attempt(found, f"{wrong} of {len(cases)} decisions differ from the recorded ones" if wrong else "")
+        source = f"the case on line {case.line}"
+        if own := list(json_checks.differences(case.decision, decision, source, scenario.volatile)):
+            wrong_cases += 1
+            differences += own[: MOST_DIFFERENCES - len(differences)]
+    if not wrong_cases:
+        return Attempt([])
+    return Attempt(differences, f"{wrong_cases} of {len(cases)} decisions differ from the recorded ones")
 
 
-def record_corpus(root: Path, loaded: ScenarioFile, reference: Driver, cases: list[Case]) -> list[Case]:
+def record_corpus(root: Path, file: ScenarioFile, reference: Driver, cases: list[Case]) -> list[Case]:
     """Rewrites the decisions from the reference, if it agrees with a second run of itself."""
-    decisions = reference.decide([case.input for case in cases])
-    recorded = [
-        case._replace(decision=decision, recorded=True) for case, decision in zip(cases, decisions, strict=True)
-    ]
-    _check_steady(reference.name, replay_corpus(reference, loaded.scenario, recorded).differences)
-    path = cases_path(root, loaded)
+    recorded = []
+    for case, decision in zip(cases, reference.decide([case.input for case in cases]), strict=True):
+        recorded.append(case._replace(decision=decision, recorded=True))
+    _check_steady(reference.name, replay_corpus(reference, file.scenario, recorded).differences)
+    path = cases_path(root, file)
     lines = files.read_bytes(path, files.MAX_REPORT_BYTES).splitlines()
     for case in recorded:
-        lines[case.line - 1] = json.dumps(
-            json.loads(lines[case.line - 1]) | {"decision": case.decision}, separators=(",", ":")
-        ).encode()
+        fields = json.loads(lines[case.line - 1]) | {"decision": case.decision}
+        lines[case.line - 1] = json.dumps(fields, separators=(",", ":")).encode()
     files.write_atomically(path, b"\n".join(lines) + b"\n")
     return recorded
 
@@ -87,11 +89,11 @@ def play_live(client: Driver, server: Driver, scenario: Scenario) -> Transcript:
 
 def against_reference(transcript: Transcript, reference: Transcript, scenario: Scenario) -> Attempt:
     attempt = transcript.attempt
-    found = list(itertools.islice(_departures(transcript, reference, scenario), MOST_DIFFERENCES))
-    return attempt._replace(
-        differences=[*attempt.differences, *found],
-        reason=attempt.reason or ("it differs from the reference" if found else ""),
-    )
+    departures = list(itertools.islice(_departures(transcript, reference, scenario), MOST_DIFFERENCES))
+    if not departures:
+        return attempt
+    reason = attempt.reason or "it differs from the reference"
+    return attempt._replace(differences=[*attempt.differences, *departures], reason=reason)
 
 
 def steady_transcript(reference: str, play: Callable[[], Transcript], scenario: Scenario) -> Transcript:
@@ -113,8 +115,9 @@ def _check_steady(reference: str, varying: list[Difference]) -> None:
     if varying:
         fields = ", ".join(dict.fromkeys(f"`{difference.path}`" for difference in varying))
         raise MutagateError(
+            Code.NO_REFERENCE,
             f"the reference, {reference}, disagrees with a second run of itself in {fields}. "
-            "List them under `volatile`."
+            "List them under `volatile`.",
         )
 
 

@@ -1,1 +1,4 @@
-"""The user's repository: its gate files, ports and folders."""
+"""The user's repository: its gate files, ports and folders.
+
+Private: it may change in any release.
+"""

@@ -1,48 +1,26 @@
 """Gate files: the keys that every tool shares, and reading them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta
 
-from mutagate.core.mutant import Kind
-from mutagate.system import files, yaml_nodes
-from mutagate.system.errors import MutagateError
+from mutagate.core.rules import JudgeRules, Limits, Policy
+from mutagate.system import files, yaml_nodes, yaml_schema
+from mutagate.system.clock import today
+from mutagate.system.errors import Code, MutagateError
+from mutagate.system.yaml_nodes import Node
+from mutagate.system.yaml_schema import StrictStruct
 
 Argv = Annotated[list[str], Meta(min_length=1)]
-Count = Annotated[int, Meta(ge=0)]
-Share = Annotated[float, Meta(ge=0, le=1)]
 Seconds = Annotated[float, Meta(gt=0)]
 
 
-class StrictStruct(Struct, forbid_unknown_fields=True, kw_only=True):
-    """A mapping in a file that people write."""
-
-
-class Limits(StrictStruct):
-    """When a run is too odd to be believed."""
-
-    no_kill: Count = 20
-    all_lost: Count = 1
-    lost: Count = 5
-    lost_share: Share = 0.25
-    file_crashes: Count = 5
-    file_crash_share: Share = 0.1
-
-
-class Policy(StrictStruct):
-    """What a team demands of its entries."""
-
-    min_reason_length: Count = 0
-    kinds: list[Kind] = msgspec.field(default_factory=lambda: ["equivalent", "unreachable", "debt"])
-    require_approver: bool = False
-    approvers: list[str] = []
-    suppressions: Literal["allow", "fail"] = "allow"
-
-
 class BaseGate(StrictStruct, kw_only=True):
+    """The keys that both kinds of gate have."""
+
     tool: str
     timeout: Seconds = 1800
     informational: bool = False
@@ -70,31 +48,31 @@ class MutationGate(BaseGate, kw_only=True):
     limits: Limits = msgspec.field(default_factory=Limits)
     policy: Policy = msgspec.field(default_factory=Policy)
 
+    def report_file(self) -> str | None:
+        """A file that the tool writes on every run, relative to `workdir`."""
+        return None
+
+    def judge_rules(self) -> JudgeRules:
+        return JudgeRules(today(), timeouts_fail=self.timeouts == "fail", crashes_fail=self.crashes == "fail")
+
 
 G = TypeVar("G", bound=BaseGate)
 _PATHS = ("path", "workdir", "config", "report", "scenarios", "mutate", "exclude", "inputs", "ignore_changes")
 _CHOICES = ("tool", "timeouts", "crashes", "recheck")
 
 
-def read_gate(path: Path, root: Path, shapes: Mapping[str, type[G]]) -> G:
+def read_gate(path: Path, root: Path, gate_types: Mapping[str, type[G]]) -> G:
     document = yaml_nodes.parse(files.read_document(path), path)
-    assert isinstance(document.value, dict)
-    lines = {key: node.line for key, node in document.value.items()}
-    data = {key: _tidy(key, value) for key, value in document.as_text().items()}
+    data = {key: _normalized(key, value) for key, value in document.as_text().items()}
     tool = data.get("tool")
-    if not isinstance(tool, str) or tool not in shapes:
-        if tool is None:
-            yaml_nodes.convert(data, MutationGate, document, path)
-        raise MutagateError(f"{path}:{lines['tool']}: unknown tool `{tool}`. Use one of: {', '.join(shapes)}.")
-    gate = yaml_nodes.convert(data, shapes[tool], document, path)
+    if tool is None:
+        yaml_schema.convert(data, MutationGate, document, path)  # raises, and names a misspelt key if there is one
+    if not isinstance(tool, str) or tool not in gate_types:
+        message = f"{path}:{document.fields['tool'].line}: unknown tool `{tool}`. Use one of: {', '.join(gate_types)}."
+        raise MutagateError(Code.INVALID_VALUE, message)
+    gate = yaml_schema.convert(data, gate_types[tool], document, path)
     if isinstance(gate, MutationGate):
-        # A set-up command may be what makes `workdir`.
-        for key, folder in (("path", root / gate.path), ("workdir", root / gate.path / gate.workdir)):
-            if files.within(root, folder) is None or not (folder.is_dir() or (key == "workdir" and gate.setup)):
-                raise MutagateError(
-                    f"{path}:{lines[key]}: `{data[key]}` is no folder in the repository. "
-                    f"Give `{key}` relative to {root if key == 'path' else '`path`'}."
-                )
+        _check_folders(gate, root, document, path)
     return gate
 
 
@@ -102,9 +80,35 @@ def expand(text: str, root: Path) -> str:
     return text.replace("{root}", str(root))
 
 
-def _tidy(key: str, value: object) -> object:
+def expand_words(words: Iterable[str], root: Path) -> list[str]:
+    return [expand(word, root) for word in words]
+
+
+def expand_env(env: Mapping[str, str], root: Path) -> dict[str, str]:
+    return {name: expand(value, root) for name, value in env.items()}
+
+
+def _check_folders(gate: MutationGate, root: Path, document: Node, path: Path) -> None:
+    def not_a_folder(key: str, base: object) -> MutagateError:
+        place = f"{path}:{document.fields[key].line}"
+        message = f"{place}: `{getattr(gate, key)}` is not a folder in the repository. Give `{key}` relative to {base}."
+        return MutagateError(Code.INVALID_VALUE, message)
+
+    folder = root / gate.path
+    if files.within(root, folder) is None or not folder.is_dir():
+        raise not_a_folder("path", root)
+    workdir = folder / gate.workdir
+    may_be_made_by_setup = bool(gate.setup)
+    if files.within(root, workdir) is None or not (workdir.is_dir() or may_be_made_by_setup):
+        raise not_a_folder("workdir", "`path`")
+
+
+def _normalized(key: str, value: object) -> object:
+    """The value without the variation in how people type paths and choices."""
     if key in _PATHS and isinstance(value, list):
-        return [_tidy(key, item) for item in value]
+        return [_normalized(key, item) for item in value]
     if key in _PATHS and isinstance(value, str):
         return value.strip().replace("\\", "/").removeprefix("./") or "."
-    return value.strip().lower() if key in _CHOICES and isinstance(value, str) else value
+    if key in _CHOICES and isinstance(value, str):
+        return value.strip().lower()
+    return value

@@ -1,22 +1,17 @@
-"""Throwaway folders, and a throwaway copy of the repository."""
+"""A throwaway copy of the repository."""
 
 import contextlib
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from mutagate.project.walk import OWN_MARKER
 from mutagate.project.workspace import Workspace
+from mutagate.system.tempdir import scratch_folder
 
 # Caches can be made again, and a Python environment works only where it was built.
-_NOT_COPIED_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg", "conda-meta", ".mutagate")
-
-
-@contextlib.contextmanager
-def scratch_folder() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="mutagate-", ignore_cleanup_errors=True) as folder:
-        yield Path(folder).resolve()
+_NOT_COPIED_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg", "conda-meta", OWN_MARKER)
 
 
 @contextlib.contextmanager
@@ -34,12 +29,10 @@ def _copy(folder: Path, target: Path, workspace: Workspace, copy: Path) -> None:
         if path.name in (".git", "__pycache__") or path in (workspace.state, copy.parent):
             continue
         if path.is_symlink():
-            # No link of the copy may lead back to the user's files.
-            real = Path(os.path.realpath(path))
-            inside = real.is_relative_to(workspace.root)
-            (target / path.name).symlink_to(
-                os.path.relpath(copy / real.relative_to(workspace.root), target) if inside else real
-            )
+            destination = Path(os.path.realpath(path))
+            if destination.is_relative_to(workspace.root):  # no link of the copy may lead back to the user's files
+                destination = Path(os.path.relpath(copy / destination.relative_to(workspace.root), target))
+            (target / path.name).symlink_to(destination)
         elif path.is_file():
             shutil.copy2(path, target / path.name)
         elif path.is_dir() and not any((path / mark).exists() for mark in _NOT_COPIED_MARKS):

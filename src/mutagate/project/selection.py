@@ -1,64 +1,110 @@
-"""The part of a port that a narrowed run tests."""
+"""The code that a run tests: whole files, functions, or single mutants."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
-from mutagate.source.file import Checkout, Source
-from mutagate.source.outline import Span, separable_functions
+from msgspec import Struct
 
-REST = ""
-"""The name of the part of a file that lies outside its separable functions."""
-
-Parts = dict[str, list[str] | None]
-"""For each file the names of its selected parts, or None for all of it."""
+from mutagate.core.identity import Scopes, identify_one
+from mutagate.core.mutant import Mutant
+from mutagate.source.checkout import Checkout
+from mutagate.source.outline import Span
 
 
-def parts_of(source: Source) -> dict[str, list[Span]]:
-    """The file cut into parts that no mutant straddles: its functions, and the rest."""
-    parts: dict[str, list[Span]] = {REST: []}
-    done = 0
-    for function in separable_functions(source.file, source.text):
-        if function.start >= done:
-            parts[REST].append((done, function.start))
-            parts.setdefault(function.name, []).append((function.start, function.end))
-            done = function.end
-    parts[REST].append((done, len(source.text)))
-    return parts
+class FileTarget(Struct, frozen=True, tag=True):
+    """All mutants of a file."""
+
+    file: str
 
 
-def part_at(source: Source, offset: int) -> str:
-    return next((name for name, spans in parts_of(source).items() if any(a <= offset < b for a, b in spans)), REST)
+class PartTarget(Struct, frozen=True, tag=True):
+    """All mutants of one part of a file: a function, or the rest."""
+
+    file: str
+    part: str
+
+
+class MutantTarget(Struct, frozen=True, tag=True):
+    """One mutant. A tool that cannot test a single mutant is asked for the part that holds it."""
+
+    file: str
+    part: str
+    id: str
+
+
+Target = FileTarget | PartTarget | MutantTarget
 
 
 class Selection:
-    def __init__(self, checkout: Checkout, parts: Parts) -> None:
-        self.parts = parts
+    """A list of targets, in the forms that tools are asked in and their mutants are filtered by."""
+
+    def __init__(self, checkout: Checkout, targets: Iterable[Target], *, is_everything: bool = False) -> None:
+        """`is_everything`: the targets are all that the tool's own configuration mutates, so it needs no narrowing."""
+        self.is_everything = is_everything
+        self.targets = tuple(targets)
         self._checkout = checkout
-        self._spans: dict[str, list[Span] | None] = {}
+        self._part_names: dict[str, set[str]] = {}
+        self._spans: dict[str, list[Span]] = {}
+        self._target_set = set(self.targets)
+        for target in self.targets:
+            names = self._part_names.setdefault(target.file, set())
+            if not isinstance(target, FileTarget):
+                names.add(target.part)
 
-    @classmethod
-    def whole(cls, checkout: Checkout, files: Iterable[str]) -> "Selection":
-        return cls(checkout, dict.fromkeys(files))
+    @property
+    def files(self) -> Collection[str]:
+        return self._part_names.keys()
 
-    def spans(self, file: str) -> list[Span] | None:
-        """The selected stretches of a selected file, in order; None for all of it."""
-        if file not in self._spans:
-            names = self.parts[file]
-            parts = {} if names is None else parts_of(self._checkout[file])
-            chosen = [span for name in names or () for span in parts.get(name, ())]
-            self._spans[file] = None if names is None or set(parts) <= set(names) else sorted(chosen)
-        return self._spans[file]
+    def names_whole_file(self, file: str) -> bool:
+        return FileTarget(file) in self._target_set
+
+    def has_whole_file(self, file: str) -> bool:
+        """Whether all of a file is selected, by its name or part by part."""
+        return self.names_whole_file(file) or self._checkout[file].parts.keys() <= self._part_names[file]
+
+    def part_names(self, file: str) -> list[str]:
+        """The selected parts of a selected file."""
+        if self.names_whole_file(file):
+            return sorted(self._checkout[file].parts)
+        return sorted(self._part_names[file])
+
+    def code_spans(self, file: str) -> list[Span]:
+        """The selected spans of a file that hold any code, in order. Leaving out the others keeps commands short."""
+        code = self._checkout[file].code
+        return [(start, end) for start, end in self._spans_of(file) if code[start:end].strip()]
 
     def contains(self, file: str, offset: int) -> bool:
-        if file not in self.parts:
+        """Whether the tool is asked for the mutants that start here."""
+        if file not in self.files:
             return False
-        spans = self.spans(file)
-        if spans is None:
+        if self.has_whole_file(file):
             return True
+        spans = self._spans_of(file)
         index = bisect_right(spans, offset, key=lambda span: span[0]) - 1
         return index >= 0 and offset < spans[index][1]
 
-    def code_spans(self, file: str) -> list[Span] | None:
-        """As `spans`, less those that hold nothing to mutate, which keeps a tool's command line short."""
-        spans = self.spans(file)
-        return spans and [(start, end) for start, end in spans if self._checkout[file].code[start:end].strip()]
+    def select(self, mutants: Iterable[Mutant]) -> list[Mutant]:
+        """The mutants that the targets name. A tool may have tested more."""
+        selected = [mutant for mutant in mutants if self.contains(mutant.file, mutant.start)]
+        if not any(isinstance(target, MutantTarget) for target in self.targets):
+            return selected
+        scopes = Scopes()
+        return [mutant for mutant in selected if self._is_named(mutant, scopes)]
+
+    def _is_named(self, mutant: Mutant, scopes: Scopes) -> bool:
+        source = self._checkout[mutant.file]
+        part = source.part_at(mutant.start)
+        ways_to_name_it = (
+            FileTarget(mutant.file),
+            PartTarget(mutant.file, part),
+            MutantTarget(mutant.file, part, identify_one(mutant, source, scopes).id),
+        )
+        return not self._target_set.isdisjoint(ways_to_name_it)
+
+    def _spans_of(self, file: str) -> list[Span]:
+        if file not in self._spans:
+            spans = []
+            for name in self.part_names(file):
+                spans += self._checkout[file].parts.get(name, [])
+            self._spans[file] = sorted(spans)
+        return self._spans[file]

@@ -5,13 +5,17 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from mutagate.system import files
-from mutagate.system.errors import MutagateError
+from mutagate.system.errors import Code, MutagateError
 from mutagate.system.git import Git
+from mutagate.system.hashing import value_digest
+from mutagate.system.progress import Progress
 
 _YAML = (".yaml", ".yml")
 
 
 class Workspace:
+    """The folder that holds gates/, with its allowlists, its git repository and mutagate's own state."""
+
     def __init__(self, root: Path, output: Path | None = None) -> None:
         self.root = root.resolve()
         self.state = self.root / "build" / "mutagate"
@@ -24,12 +28,15 @@ class Workspace:
         for folder in (here, *here.parents):
             if _yaml_files(folder / "gates"):
                 return cls(folder, output)
-        raise MutagateError(f"no gates/<name>.yaml in {here} or above it. `mutagate init` writes gate files.")
+        message = f"no gates/<name>.yaml in {here} or above it. `mutagate init` writes gate files."
+        raise MutagateError(Code.NO_GATES, message)
 
     def gate_names(self, wanted: Sequence[str] = ()) -> list[str]:
+        """The wanted names, each once, or all names if none is wanted."""
         known = sorted({path.stem for path in _yaml_files(self.root / "gates")})
-        if unknown := [name for name in wanted if name not in known]:
-            raise MutagateError(f"no gate named `{unknown[0]}`. The gates are: {', '.join(known)}.")
+        for name in wanted:
+            if name not in known:
+                raise MutagateError(Code.UNKNOWN_GATE, f"no gate named `{name}`. The gates are: {', '.join(known)}.")
         return list(dict.fromkeys(wanted)) or known
 
     def gate_path(self, name: str) -> Path:
@@ -55,7 +62,7 @@ class Workspace:
     def lock(self, name: str, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
         import filelock
 
-        lock = filelock.FileLock(self.state_folder("locks") / f"{files.value_digest(name)[:16]}.lock")
+        lock = filelock.FileLock(self.state_folder("locks") / f"{value_digest(name)[:16]}.lock")
         try:
             lock.acquire(blocking=False)
         except filelock.Timeout:
@@ -67,14 +74,22 @@ class Workspace:
             lock.release()
 
     def _one_file(self, folder: str, name: str) -> Path:
-        found = [path for path in _yaml_files(self.root / folder) if path.stem.lower() == name.lower()]
-        found = [path for path in found if path.stem == name] or found
-        if len(found) > 1:
-            raise MutagateError(f"{found[0]} and {found[1].name} are both there. Join them into one file.")
-        path = found[0] if found else self.root / folder / f"{name}.yaml"
+        in_any_case = [path for path in _yaml_files(self.root / folder) if path.stem.lower() == name.lower()]
+        exact = [path for path in in_any_case if path.stem == name]
+        path, *others = exact or in_any_case or [self.root / folder / f"{name}.yaml"]
+        if others:
+            raise MutagateError(
+                Code.DUPLICATE_FILE, f"{path} and {others[0].name} both exist. Join them into one file."
+            )
         if files.within(self.root, path) is None:
-            raise MutagateError(f"{path} is a link that leads outside the repository. Put the file itself there.")
+            message = f"{path} is a link that leads outside the repository. Put the file itself there."
+            raise MutagateError(Code.OUTSIDE_REPOSITORY, message)
         return path
+
+
+def lock_folder(workspace: Workspace, path: str, progress: Progress) -> contextlib.AbstractContextManager[None]:
+    """Tools build in a port's folder, so two runs there would spoil each other."""
+    return workspace.lock(f"port {path}", on_wait=lambda: progress("waiting for another run in this port"))
 
 
 def ignore_in_git(folder: Path) -> None:
@@ -83,5 +98,6 @@ def ignore_in_git(folder: Path) -> None:
 
 
 def _yaml_files(folder: Path) -> list[Path]:
-    paths = folder.iterdir() if folder.is_dir() else ()
-    return sorted(path for path in paths if path.suffix.lower() in _YAML and not path.name.startswith("."))
+    if not folder.is_dir():
+        return []
+    return sorted(path for path in folder.iterdir() if path.suffix.lower() in _YAML and not path.name.startswith("."))

@@ -1,1 +1,4 @@
-"""The run record, report.json: its format, its storage, and what is derived from it."""
+"""The run record, report.json: its format, its storage, and what is derived from it.
+
+Private: it may change in any release.
+"""

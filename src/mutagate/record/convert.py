@@ -1,40 +1,120 @@
-"""A finished result, read back against the checkout."""
+"""From judged mutants and entries to their records, and from records back to mutants."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
-from mutagate.core.mutant import Mutant
-from mutagate.project.port import Port
-from mutagate.record.schema import GateRecord, MutantRecord
+from msgspec import structs
+
+from mutagate.core.assessment import Assessment
+from mutagate.core.excerpt import excerpt_of
+from mutagate.core.grouping import Grouper
+from mutagate.core.identity import original_of
+from mutagate.core.judge import EntryResult
+from mutagate.core.moves import Move
+from mutagate.core.mutant import UNDETECTED_VERDICTS, Mutant
+from mutagate.record.schema import EntryRecord, GateRecord, MoveRecord, MutantRecord
+from mutagate.source.checkout import Checkout
 from mutagate.source.file import Source
-from mutagate.system.errors import MutagateError
+from mutagate.source.outline import Span
+from mutagate.system.errors import Code, MutagateError
 
 
-class Restored(NamedTuple):
-    mutants: list[Mutant]  # of the files that are as they were
-    changed: list[str]
+class RestoredMutants(NamedTuple):
+    """The mutants of a record, as far as the checkout still has their files unchanged."""
+
+    mutants: list[Mutant]
+    changed_files: list[str]
 
 
-def restore(port: Port, record: GateRecord) -> Restored:
-    sources = {file: port.checkout.find(file) for file in {mutant.file for mutant in record.mutants}}
-    same = {file: source for file, source in sources.items() if source and source.digest == record.sources.get(file)}
-    mutants = [_mutant(mutant, same[mutant.file]) for mutant in record.mutants if mutant.file in same]
-    return Restored(mutants, sorted(sources.keys() - same.keys()))
+def mutant_records(assessment: Assessment, redact: Callable[[str], str]) -> list[MutantRecord]:
+    grouper = Grouper()
+    redact = cache(redact)
+    records = []
+    for identified in assessment.index.mutants:
+        mutant, source = identified.mutant, identified.source
+        line, column = source.position(mutant.start)
+        end_line, end_column = source.position(mutant.end)
+        record = MutantRecord(
+            id=identified.id,
+            file=mutant.file,
+            line=line,
+            column=column,
+            end_line=end_line,
+            end_column=end_column,
+            scope=identified.place.scope.name,
+            mutator=mutant.mutator,
+            original=original_of(source, mutant),
+            replacement=mutant.replacement,
+            status=mutant.status,
+            verdict=assessment.verdicts[identified.id],
+            detail=redact(mutant.detail),
+            covered_by=mutant.covered_by,
+            killed_by=mutant.killed_by,
+            name=mutant.name,
+            rank=mutant.rank,
+            detected_in=mutant.detected_in,
+        )
+        if record.verdict in UNDETECTED_VERDICTS:
+            record.before, record.after = excerpt_of(source, mutant)
+        if record.verdict == "unexcused":
+            record.pattern = grouper.key(identified)
+        records.append(record)
+    return records
+
+
+def entry_record(result: EntryResult, move: Move | None, allowlist_line: int, message: str) -> EntryRecord:
+    fields = structs.asdict(result.match.entry)
+    del fields["anchor"]
+    record = EntryRecord(
+        **fields, state=result.state, allowlist_line=allowlist_line, message=message, recheck=result.recheck
+    )
+    if result.match.mutant:
+        record.mutant = result.match.mutant.id
+    if move:
+        record.move = MoveRecord(
+            cause=move.cause,
+            file=move.place.scope.source.file,
+            line=move.place.line + 1,
+            mutant=move.mutant.id if move.mutant else None,
+            exact=move.exact,
+        )
+    return record
+
+
+def restore_mutants(checkout: Checkout, gate: GateRecord) -> RestoredMutants:
+    mutants = []
+    changed_files = set()
+    for record in gate.mutants:
+        if source := checkout.find_unchanged(record.file, gate.sources.get(record.file)):
+            mutants.append(_mutant(record, source))
+        else:
+            changed_files.add(record.file)
+    return RestoredMutants(mutants, sorted(changed_files))
+
+
+def span_of(record: MutantRecord, source: Source) -> Span:
+    if not record.line <= record.end_line <= len(source.lines):
+        message = f"the record is damaged: {record.location} is not in the file. Run the gate again."
+        raise MutagateError(Code.INVALID_RECORD, message)
+    start = source.line_starts[record.line - 1] + record.column - 1
+    end = source.line_starts[record.end_line - 1] + record.end_column - 1
+    return start, end
 
 
 def _mutant(record: MutantRecord, source: Source) -> Mutant:
-    if not record.line <= record.end_line <= len(source.lines):
-        raise MutagateError(f"the record is damaged: {record.location} is not in the file. Run the gate again.")
+    start, end = span_of(record, source)
     return Mutant(
-        record.file,
-        source.line_starts[record.line - 1] + record.column - 1,
-        source.line_starts[record.end_line - 1] + record.end_column - 1,
-        record.mutator,
-        record.replacement,
-        record.status,
-        record.detail,
-        record.covered_by,
-        record.killed_by,
-        record.name,
-        record.rank,
-        record.detected_in,
+        file=record.file,
+        start=start,
+        end=end,
+        mutator=record.mutator,
+        replacement=record.replacement,
+        status=record.status,
+        detail=record.detail,
+        covered_by=record.covered_by,
+        killed_by=record.killed_by,
+        name=record.name,
+        rank=record.rank,
+        detected_in=record.detected_in,
     )

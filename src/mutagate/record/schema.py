@@ -1,19 +1,63 @@
 """The run record, report.json. Programs read it and users keep it, so a field is only ever added."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypedDict
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from mutagate.core.mutant import Kind, LeftOut, State, Status, Verdict
-from mutagate.project.selection import Parts
-from mutagate.system.git import GitState
-from mutagate.system.process.runner import Command
+from mutagate.system.errors import MutagateError, explain
+from mutagate.system.process.log import Command
+from mutagate.system.text import well_formed
 
 VERSION = 1
 
 Ordinal = Annotated[int, Meta(ge=1, le=2**31)]
 GateStatus = Literal["passed", "failed", "error", "not_run", "unsupported", "skipped"]
 CellStatus = Literal["passed", "failed", "error", "not_run", "unsupported"]
+
+
+RunStatus = Literal["passed", "failed", "error"]
+
+Parts = dict[str, list[str] | None]
+"""For each file the names of its tested parts, or null for all of it."""
+
+
+class GitState(Struct):
+    """The state of the git repository when a run started."""
+
+    revision: str | None  # None before the first commit
+    dirty: bool
+
+
+class Counts(TypedDict, total=False):
+    """A gate's totals. A mutation gate has all but the last six, a parity gate only those, and a broken run none."""
+
+    total: int
+    killed: int
+    timeout: int
+    survived: int
+    no_coverage: int
+    crashed: int
+    invalid: int
+    ignored: int
+    detected: int
+    excused: int
+    debt: int
+    unexcused: int
+    uncounted: int
+    used: int
+    ambiguous: int
+    expired: int
+    stale: int
+    unchecked: int
+    recheck: int
+    left_out: int
+    cells: int
+    passed: int
+    failed: int
+    error: int
+    unsupported: int
+    not_run: int
 
 
 class Sibling(Struct):
@@ -28,6 +72,8 @@ class Sibling(Struct):
 
 
 class MutantRecord(Struct, omit_defaults=True, gc=False):
+    """A mutant and its verdict. `file` is from the repository root. Lines and columns count characters from 1."""
+
     id: str
     file: str
     line: Ordinal
@@ -58,6 +104,8 @@ class MutantRecord(Struct, omit_defaults=True, gc=False):
 
 
 class MoveRecord(Struct):
+    """A proposal for where an entry's mutant is now."""
+
     cause: str
     file: str
     line: int
@@ -66,6 +114,8 @@ class MoveRecord(Struct):
 
 
 class EntryRecord(Struct, kw_only=True, gc=False):
+    """An allowlist entry and its state in this run. `file` is as the allowlist has it."""
+
     file: str
     scope: str | None
     line: str
@@ -104,6 +154,8 @@ class Partial(Struct):
 
 
 class Difference(Struct):
+    """A field in which an observation is not what was expected."""
+
     path: str
     expected: str  # as JSON, or "absent"
     actual: str
@@ -111,6 +163,8 @@ class Difference(Struct):
 
 
 class Cell(Struct, kw_only=True):
+    """The result of one parity scenario for one port, or for one client with one server."""
+
     scenario: str
     file: str
     kind: str
@@ -118,6 +172,7 @@ class Cell(Struct, kw_only=True):
     server: str | None = None
     status: CellStatus = "passed"
     reason: str = ""
+    error_code: str | None = None
     differences: list[Difference] = []
     evidence: str = ""
     passes: int = 0
@@ -129,15 +184,24 @@ class Cell(Struct, kw_only=True):
 
     @property
     def label(self) -> str:
-        return f"{self.port} → {self.server}" if self.server else self.port
+        if self.server:
+            return f"{self.port} → {self.server}"
+        return self.port
+
+    @property
+    def blocks_the_gate(self) -> bool:
+        return self.status in ("failed", "error") and not self.informational
 
 
 class GateRecord(Struct, kw_only=True):
+    """The result of one gate. If it reached no verdict, `error_code` names a section of docs/errors.md."""
+
     name: str
     tool: str | None = None
     tool_version: str | None = None
     status: GateStatus = "error"
     reason: str | None = None
+    error_code: str | None = None
     informational: bool = False
     path: str | None = None
     gate_file: str = ""
@@ -146,7 +210,7 @@ class GateRecord(Struct, kw_only=True):
     partial: Partial | None = None
     reused: bool = False
     complete: bool = False  # the tool finished, so `mutants` is all that is in scope
-    counts: dict[str, int] = {}
+    counts: Counts = {}
     notes: list[str] = []
     commands: list[Command] = []
     mutants: list[MutantRecord] = []
@@ -162,16 +226,31 @@ class GateRecord(Struct, kw_only=True):
         return self.status in ("passed", "failed")
 
     @property
+    def is_broken(self) -> bool:
+        return not self.has_verdict and self.status != "skipped"
+
+    @property
+    def used_entries(self) -> dict[str | None, EntryRecord]:
+        """By the id of the mutant that each excuses."""
+        return {entry.mutant: entry for entry in self.entries if entry.state == "used"}
+
+    def with_error(self, error: MutagateError) -> "GateRecord":
+        reason = well_formed(explain(error))
+        return structs.replace(self, status=error.status, reason=reason, error_code=error.code.value)
+
+    @property
     def survivors(self) -> list[MutantRecord]:
         return [mutant for mutant in self.mutants if mutant.verdict == "unexcused"]
 
 
 class RunRecord(Struct, kw_only=True):
+    """The result of one run of one or more gates."""
+
     version: int
     run_id: str
     started: str
     finished: str = ""
-    status: Literal["passed", "failed", "error"] = "error"
+    status: RunStatus = "error"
     git: GitState | None = None
     git_prefix: str = ""  # the way from the top of the git repository to the folder that holds gates/
     platform: str = ""
@@ -183,8 +262,10 @@ class RunRecord(Struct, kw_only=True):
         return {"passed": 0, "failed": 1, "error": 2}[self.status]
 
 
-def overall_status(gates: list[GateRecord]) -> Literal["passed", "failed", "error"]:
-    statuses = {gate.status for gate in gates if not gate.informational}
-    if statuses - {"passed", "failed", "skipped"}:
+def overall_status(gates: list[GateRecord]) -> RunStatus:
+    gating = [gate for gate in gates if not gate.informational]
+    if any(gate.is_broken for gate in gating):
         return "error"
-    return "failed" if "failed" in statuses else "passed"
+    if any(gate.status == "failed" for gate in gating):
+        return "failed"
+    return "passed"

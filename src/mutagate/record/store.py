@@ -5,18 +5,21 @@ import json
 import platform
 import re
 import shutil
+import time
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 import msgspec
 
 from mutagate import __version__
+from mutagate.project.walk import OWN_MARKER
 from mutagate.project.workspace import Workspace, ignore_in_git
-from mutagate.record.schema import VERSION, GateRecord, RunRecord
-from mutagate.source.file import Checkout
+from mutagate.record.schema import VERSION, GateRecord, GitState, RunRecord
+from mutagate.source.checkout import Checkout
 from mutagate.system import files
-from mutagate.system.errors import MutagateError
+from mutagate.system.clock import now
+from mutagate.system.errors import Code, MutagateError
 
 KEPT_RUNS = 20
 
@@ -24,48 +27,57 @@ _RUN_ID = re.compile(r"\d{8}T\d{6}-\d{6}-[0-9a-f]{4}")
 _VERDICTS = "verdicts.txt"  # the gates that reached one, so that finding a result needs no record read
 
 
-def now() -> str:
-    return datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")
-
-
 def encode(record: RunRecord) -> bytes:
     return msgspec.json.encode(record) + b"\n"
 
 
 def read_record(path: Path) -> RunRecord:
-    path = path / "report.json" if path.is_dir() else path
-    data = files.read_json(path, dict[str, object], "run record")
-    if "gates" not in data and isinstance(data.get("run_id"), str) and _RUN_ID.fullmatch(str(data["run_id"])):
-        return read_record(path.parent / str(data["run_id"]))  # latest.json
+    if path.is_dir():
+        path /= "report.json"
+    data = files.read_json(path, dict[str, object], "run record", Code.INVALID_RECORD)
+    run_id = str(data.get("run_id"))
+    if "gates" not in data and _RUN_ID.fullmatch(run_id):  # latest.json
+        return read_record(path.parent / run_id)
     if data.get("version", VERSION) != VERSION:
-        raise MutagateError(f"{path}: this mutagate reads records of version {VERSION}. Upgrade mutagate.")
+        message = f"{path}: this mutagate reads records of version {VERSION}. Upgrade mutagate."
+        raise MutagateError(Code.NEWER_FORMAT, message)
     try:
         return msgspec.json.decode(msgspec.json.encode(data), type=RunRecord)  # which refuses what UTF-8 cannot hold
     except (msgspec.ValidationError, ValueError, OverflowError) as error:
-        raise MutagateError(f"{path}: not a run record: {error}. Name a run's report.json.") from None
+        raise MutagateError(
+            Code.INVALID_RECORD, f"{path}: not a run record: {error}. Name a run's report.json."
+        ) from None
 
 
 class RunStore:
+    """The output folder, which holds one folder for each run."""
+
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self.folder = workspace.output
 
     def begin(self) -> RunRecord:
-        """An empty record and its folder, made first so that a folder that cannot be written costs no run."""
+        """A record with no gates, and its folder: made first, so that a folder that cannot be written costs no run."""
         git = self._workspace.git
-        run_id = f"{datetime.datetime.now(datetime.UTC):%Y%m%dT%H%M%S-%f}-{uuid.uuid4().hex[:4]}"
         record = RunRecord(
-            version=VERSION, run_id=run_id, started=now(), git=git.state(), git_prefix=git.prefix(), gates=[]
+            version=VERSION,
+            run_id=f"{datetime.datetime.now(datetime.UTC):%Y%m%dT%H%M%S-%f}-{uuid.uuid4().hex[:4]}",
+            started=now(),
+            git=None if git.problem else GitState(git.commit_of("HEAD"), git.is_dirty()),
+            git_prefix=git.prefix(),
+            platform=f"{platform.system()} {platform.machine()}",
+            mutagate_version=__version__,
+            gates=[],
         )
-        record.platform, record.mutagate_version = f"{platform.system()} {platform.machine()}", __version__
-        is_ours = self.folder == self._workspace.state or not any(self.folder.glob("*"))
-        (self.folder / run_id).mkdir(parents=True)
-        for folder in (self.folder / run_id, *([self.folder] if is_ours else ())):
-            ignore_in_git(folder)
-            (folder / ".mutagate").touch()  # keeps it out of any port's files
+        holds_nothing_else = self.folder == self._workspace.state or not any(self.folder.glob("*"))
+        (self.folder / record.run_id).mkdir(parents=True)
+        _mark_as_ours(self.folder / record.run_id)
+        if holds_nothing_else:
+            _mark_as_ours(self.folder)
         return record
 
-    def finish(self, record: RunRecord, sources: Mapping[str, str], pages: Mapping[str, str]) -> None:
+    def finish(self, record: RunRecord, sources: Mapping[str, str], pages: Mapping[str, str]) -> Path:
+        """Saves the record as the latest, and returns the path of its report.json."""
         folder = self.folder / record.run_id
         for name, text in pages.items():
             (folder / name).write_bytes(text.encode())
@@ -75,18 +87,24 @@ class RunStore:
         pointer = {"run_id": record.run_id, "report": f"{record.run_id}/report.json"}
         files.write_atomically(self.folder / "latest.json", json.dumps(pointer).encode() + b"\n")
         self._remove_old_runs()
+        return folder / "report.json"
 
     def path_of(self, run: str | None) -> Path:
         """A run given by its id or as a path; the latest if none is given."""
         if run is None or (run == "latest" and not Path(run).exists()):
             if not (self.folder / "latest.json").exists():
-                raise MutagateError(f"no run in {self.folder} yet. Start one with `mutagate run`.")
+                raise MutagateError(Code.NO_RESULT, f"no run in {self.folder} yet. Start one with `mutagate run`.")
             return self.folder / "latest.json"
-        return self.folder / run if _RUN_ID.fullmatch(run) and not Path(run).exists() else Path(run)
+        if _RUN_ID.fullmatch(run) and not Path(run).exists():
+            return self.folder / run
+        return Path(run)
+
+    def read(self, run: str | None) -> RunRecord:
+        return read_record(self.path_of(run))
 
     def latest_result(self, name: str) -> GateRecord | None:
-        for folder, names in self._runs():
-            if name in names:
+        for folder in self._run_folders():
+            if name in _gates_with_verdict(folder):
                 return next(gate for gate in read_record(folder).gates if gate.name == name)
         return None
 
@@ -94,25 +112,40 @@ class RunStore:
         """The text of each mutated file as the run saw it: kept with the run, or still so in the checkout."""
         kept = self.folder / record.run_id / "sources.json"
         if _RUN_ID.fullmatch(record.run_id) and kept.is_file():
-            return files.read_json(kept, dict[str, str], "copy of the sources")
+            return files.read_json(kept, dict[str, str], "copy of the sources", Code.INVALID_RECORD)
         checkout = Checkout(self._workspace.root)
-        found = ((checkout.find(file), digest) for gate in record.gates for file, digest in gate.sources.items())
-        return {source.file: source.text for source, digest in found if source and source.digest == digest}
+        sources = {}
+        for gate in record.gates:
+            for file, digest in gate.sources.items():
+                if source := checkout.find_unchanged(file, digest):
+                    sources[file] = source.text
+        return sources
 
-    def _runs(self) -> Iterator[tuple[Path, list[str]]]:
+    def _run_folders(self) -> list[Path]:
         """Newest first."""
-        for folder in sorted(self.folder.glob("*"), reverse=True):
-            if _RUN_ID.fullmatch(folder.name):
-                verdicts = folder / _VERDICTS
-                yield folder, verdicts.read_text("utf-8").splitlines() if verdicts.exists() else []
+        return [folder for folder in sorted(self.folder.glob("*"), reverse=True) if _RUN_ID.fullmatch(folder.name)]
 
     def _remove_old_runs(self) -> None:
-        yesterday = (datetime.datetime.now() - datetime.timedelta(days=1)).timestamp()
-        has_result: set[str] = set()
-        for age, (folder, names) in enumerate(self._runs()):
-            may_be_running = (
-                not (folder / _VERDICTS).exists() and folder.exists() and folder.stat().st_mtime > yesterday
-            )
-            if age >= KEPT_RUNS and has_result.issuperset(names) and not may_be_running:
+        have_newer_result: set[str] = set()
+        for age, folder in enumerate(self._run_folders()):
+            gates = _gates_with_verdict(folder)
+            if age >= KEPT_RUNS and have_newer_result.issuperset(gates) and not _may_be_running(folder):
                 shutil.rmtree(folder, ignore_errors=True)
-            has_result.update(names)
+            have_newer_result.update(gates)
+
+
+def _mark_as_ours(folder: Path) -> None:
+    ignore_in_git(folder)
+    (folder / OWN_MARKER).touch()  # keeps it out of any port's files
+
+
+def _gates_with_verdict(folder: Path) -> list[str]:
+    if not (folder / _VERDICTS).exists():
+        return []
+    return (folder / _VERDICTS).read_text("utf-8").splitlines()
+
+
+def _may_be_running(folder: Path) -> bool:
+    if (folder / _VERDICTS).exists() or not folder.exists():
+        return False
+    return time.time() - folder.stat().st_mtime < datetime.timedelta(days=1).total_seconds()

@@ -3,70 +3,71 @@
 import json
 from pathlib import PurePosixPath
 
-from mutagate.adapters.elements import STATUSES, line_breaks
-from mutagate.record.schema import MutantRecord, RunRecord
-from mutagate.render.labels import Sources, escape_json
+from mutagate.core.elements_schema import STATUSES
+from mutagate.record.convert import span_of
+from mutagate.record.schema import EntryRecord, MutantRecord, RunRecord
+from mutagate.render.escape import escape_json
+from mutagate.render.labels import Sources
 from mutagate.source.file import Source
 from mutagate.source.languages import language_of
-from mutagate.source.positions import Positions
-from mutagate.system.errors import MutagateError
+from mutagate.source.positions import Positions, line_breaks
+from mutagate.system.errors import Code, MutagateError
 
 _THEIR_STATUS = {ours: theirs for theirs, ours in STATUSES.items()}
 
 
+class _FileWriter:
+    """Collects the mutants of one file, from any number of gates."""
+
+    def __init__(self, file: str, sources: Sources) -> None:
+        if file not in sources:
+            message = f"{file} has changed since that run, and this format embeds it. Check out the run's commit."
+            raise MutagateError(Code.STALE_RESULT, message)
+        self._source = Source(file, sources[file])
+        self._positions = Positions(sources[file], "utf-16-le", line_breaks(file))
+        self._mutants: dict[str, dict[str, object]] = {}
+
+    def add(self, mutant: MutantRecord, entry: EntryRecord | None) -> None:
+        start, end = span_of(mutant, self._source)
+        change_key = "replacement" if mutant.rank is None else "description"
+        self._mutants[mutant.id] = {
+            "id": mutant.id,
+            "mutatorName": mutant.mutator,
+            change_key: mutant.replacement,
+            "location": {"start": self._position(start), "end": self._position(end)},
+            # An excused mutant stays a survivor, so that judging this report again excuses nothing by itself.
+            "status": _THEIR_STATUS[mutant.status],
+            "statusReason": f"{entry.kind}: {entry.reason}" if entry else mutant.detail,
+            "coveredBy": mutant.covered_by,
+            "killedBy": mutant.killed_by,
+        }
+
+    def as_json(self) -> dict[str, object]:
+        source = self._source
+        language = language_of(source.file)
+        name = language.name if language else PurePosixPath(source.file).suffix.lstrip(".")
+        return {"language": name, "source": source.text, "mutants": list(self._mutants.values())}
+
+    def _position(self, offset: int) -> dict[str, int]:
+        line, column = self._positions.position(offset)
+        return {"line": line, "column": column}
+
+
 def render(record: RunRecord, sources: Sources) -> str:
-    by_file: dict[str, dict[str, dict[str, object]]] = {}
-    places: dict[str, tuple[Source, Positions]] = {}
-    tests: dict[str, None] = {}
+    writers: dict[str, _FileWriter] = {}
+    tests: list[str] = []
     for gate in record.gates:
-        reasons = {entry.mutant: f"{entry.kind}: {entry.reason}" for entry in gate.entries if entry.state == "used"}
+        used_entries = gate.used_entries
         for mutant in gate.mutants:
-            file = mutant.file
-            if file not in sources:
-                raise MutagateError(
-                    f"{file} has changed since that run, and this format embeds it. Check out the run's commit."
-                )
-            if file not in places:
-                places[file] = Source(file, sources[file]), Positions(sources[file], "utf-16-le", line_breaks(file))
-            if not mutant.line <= mutant.end_line <= len(places[file][0].lines):
-                raise MutagateError(f"the record is damaged: {mutant.location} is not in the file. Run the gate again.")
-            by_file.setdefault(file, {})[mutant.id] = _mutant(
-                mutant, *places[file], reasons.get(mutant.id, mutant.detail)
-            )
-            tests |= dict.fromkeys((*mutant.covered_by, *mutant.killed_by))
+            if mutant.file not in writers:
+                writers[mutant.file] = _FileWriter(mutant.file, sources)
+            writers[mutant.file].add(mutant, used_entries.get(mutant.id))
+            tests += mutant.covered_by + mutant.killed_by
     report = {
         "schemaVersion": "2",
         "thresholds": {"high": 100, "low": 100},
         "framework": {"name": "mutagate", "version": record.mutagate_version},
-        "files": {
-            file: {"language": _language(file), "source": sources[file], "mutants": [*found.values()]}
-            for file, found in by_file.items()
-        },
-        "testFiles": {"": {"tests": [{"id": test, "name": test} for test in tests]}},
+        "files": {file: writer.as_json() for file, writer in writers.items()},
+        "testFiles": {"": {"tests": [{"id": test, "name": test} for test in dict.fromkeys(tests)]}},
     }
     return escape_json(json.dumps(report)) + "\n"
-
-
-def _mutant(mutant: MutantRecord, source: Source, positions: Positions, reason: str) -> dict[str, object]:
-    def position(line: int, column: int) -> dict[str, int]:
-        return dict(zip(("line", "column"), positions.position(source.line_starts[line - 1] + column - 1), strict=True))
-
-    return {
-        "id": mutant.id,
-        "mutatorName": mutant.mutator,
-        "replacement" if mutant.rank is None else "description": mutant.replacement,
-        "location": {
-            "start": position(mutant.line, mutant.column),
-            "end": position(mutant.end_line, mutant.end_column),
-        },
-        # An excused mutant stays a survivor, so that judging this report again excuses nothing by itself.
-        "status": _THEIR_STATUS[mutant.status],
-        "statusReason": reason,
-        "coveredBy": mutant.covered_by,
-        "killedBy": mutant.killed_by,
-    }
-
-
-def _language(file: str) -> str:
-    language = language_of(file)
-    return language.name if language else PurePosixPath(file).suffix.lstrip(".")

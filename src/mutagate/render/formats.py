@@ -5,7 +5,8 @@ from collections.abc import Callable
 from mutagate.record import store
 from mutagate.record.schema import RunRecord
 from mutagate.render import elements, github, gitlab, html, junit, markdown, sarif
-from mutagate.render.labels import Sources, escape_json
+from mutagate.render.escape import escape_json
+from mutagate.render.labels import Sources
 
 FORMATS: dict[str, Callable[[RunRecord, Sources], str]] = {
     "json": lambda record, _: escape_json(store.encode(record).decode()),

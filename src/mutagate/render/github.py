@@ -1,35 +1,43 @@
 """GitHub Actions annotations."""
 
+from collections import Counter
+
 from mutagate.record.schema import RunRecord
-from mutagate.render import labels
-from mutagate.render.labels import Problem, Sources
+from mutagate.render.escape import escape_lines
+from mutagate.render.labels import Sources
+from mutagate.render.problems import Problem, all_problems
 
 # GitHub shows 10 errors and 10 warnings of a step, and drops the rest without a word.
 _MOST_PER_LEVEL = 10
 
 
 def render(record: RunRecord, sources: Sources) -> str:
-    problems = labels.all_problems(record)
-    problems.sort(key=lambda problem: not problem.rule.startswith("gate-"))
-    shown = [p for level in ("error", "warning") for p in [p for p in problems if p.level == level][:_MOST_PER_LEVEL]]
-    lines = list(map(_annotation, shown))
-    if len(shown) < len(problems):
-        lines.append(f"::notice title=mutagate::{len(problems) - len(shown)} more findings are in the job summary.")
-    return "".join(f"{line}\n" for line in lines)
+    problems = all_problems(record)
+    problems.sort(key=lambda problem: (problem.level, not problem.rule.startswith("gate-")))
+    lines = []
+    seen: Counter[str] = Counter()
+    for problem in problems:
+        seen[problem.level] += 1
+        if seen[problem.level] <= _MOST_PER_LEVEL:
+            lines.append(_annotation(problem))
+    if len(lines) < len(problems):
+        lines.append(f"::notice title=mutagate::{len(problems) - len(lines)} more findings are in the job summary.\n")
+    return "".join(lines)
 
 
 def _annotation(problem: Problem) -> str:
-    properties: dict[str, object] = {"file": problem.file, "line": problem.line}
+    properties = [f"file={_escape_property(problem.file)}", f"line={problem.line}"]
     if mutant := problem.mutant:
-        properties["endLine"] = mutant.end_line
+        properties.append(f"endLine={mutant.end_line}")
         if mutant.line == mutant.end_line:  # or GitHub refuses the columns
-            properties |= {"col": mutant.column, "endColumn": mutant.end_column}
-    properties["title"] = problem.title
-    listed = ",".join(
-        f"{key}={_escape(str(value)).replace(':', '%3A').replace(',', '%2C')}" for key, value in properties.items()
-    )
-    return f"::{problem.level} {listed}::{_escape(problem.message)}"
+            properties += [f"col={mutant.column}", f"endColumn={mutant.end_column}"]
+    properties.append(f"title={_escape_property(problem.title)}")
+    return f"::{problem.level} {','.join(properties)}::{_escape(problem.message)}\n"
+
+
+def _escape_property(text: str) -> str:
+    return _escape(text).replace(":", "%3A").replace(",", "%2C")
 
 
 def _escape(text: str) -> str:
-    return labels.escape_lines(text).replace("%", "%25").replace("\n", "%0A")
+    return escape_lines(text).replace("%", "%25").replace("\n", "%0A")

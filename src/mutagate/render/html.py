@@ -1,13 +1,17 @@
 """One page that needs nothing else. The run goes in as JSON, and the page's script only ever shows it as text."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from importlib import resources
 
 import msgspec
+from msgspec import Struct
 
-from mutagate.record.schema import GateRecord, RunRecord
+from mutagate.record.schema import EntryRecord, GateRecord, MutantRecord, RunRecord
 from mutagate.render import labels
+from mutagate.render.escape import escape_json
 from mutagate.render.labels import Sources
+from mutagate.render.matrix import Matrix, cell_details, cell_text, matrices
 
 
 def render(record: RunRecord, sources: Sources) -> str:
@@ -18,92 +22,68 @@ def render(record: RunRecord, sources: Sources) -> str:
     return (
         page.replace("/*STYLE*/", style)
         .replace("/*SCRIPT*/", script)
-        .replace("/*DATA*/", labels.escape_json(data).replace("<", "\\u003c"))
+        .replace("/*DATA*/", escape_json(data).replace("<", "\\u003c"))
     )
 
 
+_GATE_FIELDS = ("name", "tool", "tool_version", "status", "reason", "counts", "notes", "violations")
+_MUTANT_FIELDS = ("id", "line", "column", "end_line", "end_column", "scope", "mutator", "verdict", "before", "after")
+_ENTRY_FIELDS = ("file", "scope", "line", "original", "replacement", "kind", "reason")
+_APPROVAL_FIELDS = ("approved_by", "approved_on", "expires")
+
+
 def _gate(gate: GateRecord, sources: Sources) -> dict[str, object]:
-    reasons = {entry.mutant: entry.reason for entry in gate.entries if entry.state == "used"}
-    bars: dict[str, Counter[str]] = {}
-    shown: dict[str, list[object]] = {}
-    for mutant in gate.mutants:
-        if mutant.file not in bars:
-            bars[mutant.file], shown[mutant.file] = Counter(), []
-        bars[mutant.file][mutant.verdict] += 1
-        if mutant.verdict != "detected":
-            shown[mutant.file].append(
-                {
-                    key: getattr(mutant, key)
-                    for key in (
-                        "id",
-                        "line",
-                        "column",
-                        "end_line",
-                        "end_column",
-                        "scope",
-                        "mutator",
-                        "verdict",
-                        "before",
-                        "after",
-                    )
-                }
-                | {
-                    "change": labels.change(mutant),
-                    "fate": labels.status_label(mutant),
-                    "tests": mutant.covered_by[:5],
-                    "siblings": labels.evidence(mutant),
-                    "reason": reasons.get(mutant.id),
-                    "command": labels.approve_command(gate, mutant) if mutant.verdict == "unexcused" else None,
-                }
-            )
-    return {
-        **{
-            key: getattr(gate, key)
-            for key in ("name", "tool", "tool_version", "status", "reason", "counts", "notes", "violations")
-        },
-        "tally": labels.summary_line(gate),
+    return _fields(gate, _GATE_FIELDS) | {
+        "summary": labels.summary_line(gate),
         "remarks": labels.remarks(gate),
-        "files": [
-            {
-                "path": file,
-                "counts": dict(bars[file]),
-                "mutants": shown[file],
-                "source": sources.get(file) if shown[file] else None,
-            }
-            for file in bars
-        ],
-        "entries": [
-            {
-                key: getattr(entry, key)
-                for key in (
-                    "file",
-                    "scope",
-                    "line",
-                    "original",
-                    "replacement",
-                    "kind",
-                    "reason",
-                    "approved_by",
-                    "approved_on",
-                    "expires",
-                )
-            }
-            | {"state": labels.entry_label(entry), "message": labels.entry_message(entry)}
-            for entry in gate.entries
-        ],
+        "files": _files(gate, sources),
+        "entries": list(map(_entry, gate.entries)),
         "left_out": labels.left_out_lines(gate),
-        "matrices": [
-            {
-                "title": matrix.title,
-                "columns": matrix.columns,
-                "rows": [[name, [[cell.status, labels.cell_text(cell)] for cell in row]] for name, row in matrix.rows],
-                "details": [
-                    [cell.label, labels.cell_details(cell)]
-                    for _, row in matrix.rows
-                    for cell in row
-                    if cell.status != "passed"
-                ],
-            }
-            for matrix in labels.matrices(gate)
-        ],
+        "matrices": list(map(_matrix, matrices(gate))),
     }
+
+
+def _files(gate: GateRecord, sources: Sources) -> list[dict[str, object]]:
+    used_entries = gate.used_entries
+    verdicts: dict[str, Counter[str]] = defaultdict(Counter)
+    shown: dict[str, list[object]] = defaultdict(list)
+    for mutant in gate.mutants:
+        verdicts[mutant.file][mutant.verdict] += 1
+        if mutant.verdict != "detected":
+            shown[mutant.file].append(_mutant(gate, mutant, used_entries.get(mutant.id)))
+    files: list[dict[str, object]] = []
+    for file, counts in verdicts.items():
+        source = sources.get(file) if shown[file] else None
+        files.append({"path": file, "counts": dict(counts), "mutants": shown[file], "source": source})
+    return files
+
+
+def _mutant(gate: GateRecord, mutant: MutantRecord, entry: EntryRecord | None) -> dict[str, object]:
+    data = _fields(mutant, _MUTANT_FIELDS) | {
+        "change": labels.change(mutant),
+        "status_label": labels.status_label(mutant),
+        "tests": mutant.covered_by[:5],
+        "siblings": labels.evidence(mutant),
+    }
+    if entry:
+        data["reason"] = entry.reason
+    if mutant.verdict == "unexcused":
+        data["command"] = labels.approve_command(gate, mutant)
+    return data
+
+
+def _entry(entry: EntryRecord) -> dict[str, object]:
+    described = {"state": labels.entry_label(entry), "message": labels.entry_message(entry)}
+    return _fields(entry, _ENTRY_FIELDS + _APPROVAL_FIELDS) | described
+
+
+def _matrix(matrix: Matrix) -> dict[str, object]:
+    rows = []
+    for name, cells in matrix.rows.items():
+        rows.append([name, [[cell.status, cell_text(cell)] for cell in cells]])
+    details = [[cell.label, cell_details(cell)] for cell in matrix.cells if cell.status != "passed"]
+    return {"title": matrix.title, "columns": matrix.columns, "rows": rows, "details": details}
+
+
+def _fields(record: Struct, names: Iterable[str]) -> dict[str, object]:
+    return {name: getattr(record, name) for name in names}

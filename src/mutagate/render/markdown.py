@@ -1,90 +1,124 @@
 """Markdown, for a job summary or a pull request."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from mutagate.mutation.messages import pluralize
-from mutagate.record.schema import GateRecord, RunRecord
+from mutagate.record.schema import GateRecord, MutantRecord, RunRecord
 from mutagate.render import labels
+from mutagate.render.escape import escape_controls
 from mutagate.render.labels import Sources
+from mutagate.render.matrix import Matrix, cell_details, cell_text, matrices
+from mutagate.system.text import pluralize
 
 # GitHub drops a job summary of over 1 MiB without failing the step.
 MOST_BYTES = 1_000_000
 
+_HEADING_BYTES = 500
+_MOST_OF_A_GROUP = 50
 _SPECIAL = re.compile(r"[\\`*_\[\]|~#@$!]")
 
 
 def escape(text: str) -> str:
-    text = _SPECIAL.sub(r"\\\g<0>", labels.escape_controls(" ".join(text.split("\n"))))
+    text = _SPECIAL.sub(r"\\\g<0>", escape_controls(" ".join(text.split("\n"))))
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
 def fenced(lines: Sequence[str], language: str = "text") -> str:
-    body = "\n".join(map(labels.escape_controls, lines))
+    body = "\n".join(map(escape_controls, lines))
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
     return f"{fence}{language}\n{body}\n{fence}\n"
 
 
-def diff(before: Sequence[str], after: Sequence[str]) -> str:
-    return fenced([*(f"- {text}" for text in before), *(f"+ {text}" for text in after)], "diff")
+class _Block(NamedTuple):
+    """A piece of the page that is shown whole or not at all."""
+
+    text: str
+    items: int = 1  # how many findings it stands for
 
 
 def render(record: RunRecord, sources: Sources, most_bytes: int = MOST_BYTES) -> str:
-    head = [f"## mutagate: {record.status}\n", "| gate | status | result |", "|---|---|---|"]
+    pieces = [_summary_table(record)]
+    sections = {}
     for gate in record.gates:
-        said = "; ".join(
-            filter(None, [labels.summary_line(gate), *labels.remarks(gate), (gate.reason or "").partition("\n")[0]])
-        )
-        head.append(f"| {escape(gate.name)} | {gate.status} | {escape(said)} |")
-    sections = [(gate.name, list(_blocks(gate))) for gate in record.gates]
-    pieces = ["\n".join(head) + "\n"]
-    share = (most_bytes - len(pieces[0].encode())) // max(sum(bool(blocks) for _, blocks in sections), 1) - 500
-    for name, blocks in sections:
-        if blocks:
-            pieces += [f"### {escape(name)}\n", *_fitting(blocks, share)]
+        if blocks := list(_blocks(gate)):
+            sections[gate.name] = blocks
+    room_for_each = (most_bytes - len(pieces[0].encode())) // max(len(sections), 1) - _HEADING_BYTES
+    for name, blocks in sections.items():
+        pieces += [f"### {escape(name)}\n", *_fitting(blocks, room_for_each)]
     return "\n".join(pieces)
 
 
-def _fitting(blocks: list[tuple[str, int]], room: int) -> Iterator[str]:
-    """Each block comes with the number of items that it stands for."""
-    for index, (block, _) in enumerate(blocks):
-        room -= len(block.encode()) + 1
+def _summary_table(record: RunRecord) -> str:
+    table = f"## mutagate: {record.status}\n\n| gate | status | result |\n|---|---|---|\n"
+    for gate in record.gates:
+        parts = [labels.summary_line(gate), *labels.remarks(gate), (gate.reason or "").partition("\n")[0]]
+        table += _table_row([gate.name, gate.status, "; ".join(filter(None, parts))])
+    return table
+
+
+def _table_row(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(map(escape, cells))} |\n"
+
+
+def _fitting(blocks: list[_Block], room: int) -> Iterator[str]:
+    for index, block in enumerate(blocks):
+        room -= len(block.text.encode()) + 1
         if room < 0:
-            yield f"{pluralize(sum(items for _, items in blocks[index:]), 'more item')} left out; report.json has all.\n"
+            cut = sum(rest.items for rest in blocks[index:])
+            yield f"{pluralize(cut, 'more item')} left out; report.json has all.\n"
             return
-        yield block
+        yield block.text
 
 
-def _blocks(gate: GateRecord) -> Iterator[tuple[str, int]]:
-    if not gate.has_verdict and gate.status != "skipped":
-        yield fenced((gate.reason or "").split("\n")), 1
-    for first, *others in labels.groups(gate.survivors):
-        text = (
-            f"**{escape(first.location)}** {escape(f'{first.mutator}, {first.id}: {labels.status_label(first)}')}\n\n"
-        )
-        text += diff(first.before, first.after) + "".join(f"\n- {escape(said)}\n" for said in labels.evidence(first))
-        if others:
-            listed = ", ".join(f"{other.location} ({other.id})" for other in others[:50])
-            text += f"\nAnd {len(others)} more of this pattern: {escape(listed)}{', …' * (len(others) > 50)}\n"
-        yield f"{text}\n{fenced([labels.approve_command(gate, first, group=bool(others))], 'sh')}", 1 + len(others)
-    for matrix in labels.matrices(gate):
-        rows = [["", *matrix.columns], *([name, *map(labels.cell_text, row)] for name, row in matrix.rows)]
-        table = [f"| {' | '.join(map(escape, row))} |" for row in rows]
-        table.insert(1, "|---" * len(rows[0]) + "|")
-        yield f"**{escape(matrix.title)}**\n\n" + "\n".join(table) + "\n", 1
+def _blocks(gate: GateRecord) -> Iterator[_Block]:
+    if gate.is_broken:
+        yield _Block(fenced((gate.reason or "").split("\n")))
+    for group in labels.groups(gate.survivors):
+        yield _Block(_survivors(gate, group), len(group))
+    for matrix in matrices(gate):
+        yield _Block(_matrix_table(matrix))
     for cell in gate.cells:
         if cell.status != "passed":
-            yield f"{escape(f'{cell.scenario}, {cell.label}')}:\n\n{fenced(labels.cell_details(cell))}", 1
-    items = [f"policy: {breach.file}:{breach.line}: {breach.message}" for breach in gate.violations]
-    items += [
-        f"{labels.entry_label(entry)} entry: {labels.entry_title(entry)}: {labels.entry_message(entry)}"
-        for entry in labels.entries_to_look_at(gate)
-    ]
-    items += [
-        f"approved {m.location}: {said}"
-        for m in gate.mutants
-        if m.verdict != "unexcused"
-        for said in labels.evidence(m)
-    ]
-    items += [*(f"left out: {text}" for text in labels.left_out_lines(gate)), *(f"note: {note}" for note in gate.notes)]
-    yield from ((f"- {escape(item)}" + "\n" * (item is items[-1]), 1) for item in items)
+            yield _Block(f"{escape(f'{cell.scenario}, {cell.label}')}:\n\n{fenced(cell_details(cell))}")
+    items = list(_list_items(gate))
+    for item in items[:-1]:
+        yield _Block(f"- {escape(item)}")
+    if items:
+        yield _Block(f"- {escape(items[-1])}\n")
+
+
+def _survivors(gate: GateRecord, group: list[MutantRecord]) -> str:
+    first, *others = group
+    text = f"**{escape(first.location)}** {escape(f'{first.mutator}, {first.id}: {labels.status_label(first)}')}\n\n"
+    text += fenced(labels.diff_lines(first.before, first.after), "diff")
+    for item in labels.evidence(first):
+        text += f"\n- {escape(item)}\n"
+    if others:
+        listed = [f"{other.location} ({other.id})" for other in others[:_MOST_OF_A_GROUP]]
+        if len(others) > _MOST_OF_A_GROUP:
+            listed.append("…")
+        text += f"\nAnd {len(others)} more of this pattern: {escape(', '.join(listed))}\n"
+    return f"{text}\n{fenced([labels.approve_command(gate, first, group=bool(others))], 'sh')}"
+
+
+def _matrix_table(matrix: Matrix) -> str:
+    table = _table_row(["", *matrix.columns]) + "|---" * (len(matrix.columns) + 1) + "|\n"
+    for name, cells in matrix.rows.items():
+        table += _table_row([name, *map(cell_text, cells)])
+    return f"**{escape(matrix.title)}**\n\n{table}"
+
+
+def _list_items(gate: GateRecord) -> Iterator[str]:
+    for breach in gate.violations:
+        yield f"policy: {breach.file}:{breach.line}: {breach.message}"
+    for entry in labels.entries_to_look_at(gate):
+        yield f"{labels.entry_label(entry)} entry: {labels.entry_title(entry)}: {labels.entry_message(entry)}"
+    for mutant in gate.mutants:
+        if mutant.siblings and mutant.verdict != "unexcused":
+            for item in labels.evidence(mutant):
+                yield f"approved {mutant.location}: {item}"
+    for text in labels.left_out_lines(gate):
+        yield f"left out: {text}"
+    for note in gate.notes:
+        yield f"note: {note}"

@@ -5,47 +5,51 @@ from urllib.parse import quote
 
 from mutagate.record.schema import GateRecord, RunRecord
 from mutagate.render import labels
-from mutagate.render.labels import Problem, Sources
+from mutagate.render.escape import escape_lines
+from mutagate.render.labels import Sources
+from mutagate.render.problems import Problem, gate_problems
 
 _MOST_RUNS = 20
 _MOST_RESULTS = 5_000  # of a run; GitHub takes 25,000 and keeps these
 
 
 def render(record: RunRecord, sources: Sources) -> str:
-    gates = record.gates
-    batches = (
-        [[gate] for gate in gates]
-        if len(gates) <= _MOST_RUNS
-        else [*([gate] for gate in gates[: _MOST_RUNS - 1]), gates[_MOST_RUNS - 1 :]]
-    )
+    runs = [_run(record, [gate]) for gate in record.gates[: _MOST_RUNS - 1]]
+    if remaining_gates := record.gates[_MOST_RUNS - 1 :]:
+        runs.append(_run(record, remaining_gates))
     document = {
         "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
         "version": "2.1.0",
-        "runs": [_run(record, batch) for batch in batches],
+        "runs": runs,
     }
     return json.dumps(document, indent=1) + "\n"
 
 
 def _run(record: RunRecord, gates: list[GateRecord]) -> dict[str, object]:
-    problems = [problem for gate in gates for problem in labels.problems(gate, record.git_prefix)]
-    shown = problems[:_MOST_RESULTS]
-    notices = [f"{gate.name}: {remark}" for gate in gates for remark in labels.remarks(gate)]
-    notices += [f"{len(problems) - len(shown)} more results were left out."] if len(shown) < len(problems) else []
-    rules = [{"id": rule, "shortDescription": {"text": _braced(rule)}} for rule in dict.fromkeys(p.rule for p in shown)]
+    problems = []
+    notices = []
+    for gate in gates:
+        problems += gate_problems(gate, record.git_prefix)
+        for remark in labels.remarks(gate):
+            notices.append(_notice(f"{gate.name}: {remark}"))
+    if len(problems) > _MOST_RESULTS:
+        notices.append(_notice(f"{len(problems) - _MOST_RESULTS} more results were left out."))
+        problems = problems[:_MOST_RESULTS]
+    rules = []
+    for rule in dict.fromkeys(problem.rule for problem in problems):
+        rules.append({"id": rule, "shortDescription": {"text": _braced(rule)}})
+    is_successful = not any(gate.is_broken for gate in gates)
     return {
         "tool": {"driver": {"name": "mutagate", "version": record.mutagate_version, "rules": rules}},
         "automationDetails": {"id": f"mutagate/{gates[0].name}/"},
         "columnKind": "unicodeCodePoints",
-        "invocations": [
-            {
-                "executionSuccessful": all(gate.has_verdict or gate.status == "skipped" for gate in gates),
-                "toolExecutionNotifications": [
-                    {"level": "note", "message": {"text": _braced(text)}} for text in notices
-                ],
-            }
-        ],
-        "results": list(map(_result, shown)),
+        "invocations": [{"executionSuccessful": is_successful, "toolExecutionNotifications": notices}],
+        "results": list(map(_result, problems)),
     }
+
+
+def _notice(text: str) -> dict[str, object]:
+    return {"level": "note", "message": {"text": _braced(text)}}
 
 
 def _result(problem: Problem) -> dict[str, object]:
@@ -63,4 +67,4 @@ def _result(problem: Problem) -> dict[str, object]:
 
 def _braced(text: str) -> str:
     """In a SARIF message a single brace starts a placeholder."""
-    return labels.escape_lines(text).replace("{", "{{").replace("}", "}}")
+    return escape_lines(text).replace("{", "{{").replace("}", "}}")

@@ -1,1 +1,4 @@
-"""Source files: their text, lines and scopes."""
+"""Source files: their text, lines and scopes.
+
+Private: it may change in any release.
+"""

@@ -1,18 +1,14 @@
-"""One source file, and the checkout that holds them all."""
+"""One source file."""
 
-import codecs
 import hashlib
-import os
 import re
 from bisect import bisect_right
 from collections import defaultdict
 from functools import cached_property
-from pathlib import Path
 
-from mutagate.source.outline import Outline, Region, blank, outline
-from mutagate.source.text import decode, short_hash, squeeze
-from mutagate.system import files
-from mutagate.system.errors import MutagateError
+from mutagate.source.outline import Outline, Region, Span, blank, outline
+from mutagate.source.parts import REST, split_into_parts
+from mutagate.source.text import short_hash, squeeze
 
 _WORD = re.compile(r"\w")
 
@@ -36,7 +32,7 @@ class Source:
 
     @cached_property
     def line_starts(self) -> list[int]:
-        return [0, *(found.end() for found in re.finditer("\n", self.text))]
+        return [0, *(match.end() for match in re.finditer("\n", self.text))]
 
     def line_of(self, offset: int) -> int:
         return bisect_right(self.line_starts, offset) - 1
@@ -66,25 +62,42 @@ class Source:
     @cached_property
     def scopes(self) -> dict[str, list[Region]]:
         """The definitions of each scope. The file itself is the scope with no name."""
-        found = defaultdict(list)
-        for region in (Region("", "type", 0, len(self.text), (0, len(self.text))), *self.outline.regions):
-            found[region.name].append(region)
-        return dict(found)
+        whole_file = Region("", "type", 0, len(self.text), (0, len(self.text)))
+        scopes: dict[str, list[Region]] = {}
+        for region in (whole_file, *self.outline.regions):
+            scopes.setdefault(region.name, []).append(region)
+        return scopes
+
+    @cached_property
+    def parts(self) -> dict[str, list[Span]]:
+        return split_into_parts(self.file, self.text)
+
+    def part_at(self, offset: int) -> str:
+        for name, spans in self.parts.items():
+            for start, end in spans:
+                if start <= offset < end:
+                    return name
+        return REST
 
     def scope_at(self, offset: int) -> str:
-        starts, names = self._stretches
+        starts, names = self._scope_changes
         return names[bisect_right(starts, offset) - 1]
 
     @cached_property
     def scope_lines(self) -> dict[str, list[int]]:
         """Each scope's own lines of code. A line on which one scope ends and another starts is in both."""
-        starts, names = self._stretches
-        is_code = set(self.code_lines)
-        found: dict[str, set[int]] = {name: set() for name in self.scopes}
-        for start, end, name in zip(starts, [*starts[1:], len(self.text)], names, strict=True):
-            parts = enumerate(self.code[start:end].split("\n"), self.line_of(start))
-            found[name].update(line for line, part in parts if line in is_code and part.strip())
-        return {name: sorted(lines) or [self.line_of(self.scopes[name][0].start)] for name, lines in found.items()}
+        starts, names = self._scope_changes
+        ends = [*starts[1:], len(self.text)]
+        code_lines = set(self.code_lines)
+        own_lines: dict[str, set[int]] = defaultdict(set)
+        for start, end, name in zip(starts, ends, names, strict=True):
+            for line, text in enumerate(self.code[start:end].split("\n"), self.line_of(start)):
+                if line in code_lines and text.strip():
+                    own_lines[name].add(line)
+        scope_lines = {}
+        for name, regions in self.scopes.items():
+            scope_lines[name] = sorted(own_lines[name]) or [self.line_of(regions[0].start)]
+        return scope_lines
 
     def body(self, scope: str) -> str:
         """A hash of the scope's body, without its name, signature and comments."""
@@ -95,47 +108,27 @@ class Source:
 
     @cached_property
     def scopes_by_body(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
+        by_body: dict[str, list[str]] = {}
         for scope in self.scopes:
-            found[self.body(scope)].append(scope)
-        return dict(found)
+            by_body.setdefault(self.body(scope), []).append(scope)
+        return by_body
 
     @cached_property
-    def _stretches(self) -> tuple[list[int], list[str]]:
-        """The offsets at which the innermost scope changes, and its name from there on."""
-        changes = [(0, "")]
-        enclosing: list[Region] = []
-        for region in (*self.outline.regions, None):
-            while enclosing and (region is None or enclosing[-1].end <= region.start):
-                end = enclosing.pop().end
-                changes.append((end, enclosing[-1].name if enclosing else ""))
-            if region:
-                enclosing.append(region)
-                changes.append((region.start, region.name))
-        return [offset for offset, _ in changes], [name for _, name in changes]
+    def _scope_changes(self) -> tuple[list[int], list[str]]:
+        """The offsets at which the innermost scope changes, and its name from there on. Two lists, for bisect."""
+        starts = [0]
+        names = [""]
+        enclosing = [self.scopes[""][0]]
 
+        def leave_regions_ending_by(offset: int) -> None:
+            while len(enclosing) > 1 and enclosing[-1].end <= offset:
+                starts.append(enclosing.pop().end)
+                names.append(enclosing[-1].name)
 
-class Checkout:
-    """The source files under a root, each read once. Nothing outside the root is ever opened."""
-
-    def __init__(self, root: Path) -> None:
-        self.root = root
-        self._sources: dict[str, Source | None] = {}
-
-    def find(self, file: str) -> Source | None:
-        if file not in self._sources:
-            self._sources[file] = self._read(file)
-        return self._sources[file]
-
-    def __getitem__(self, file: str) -> Source:
-        source = self.find(file)
-        if source is None:
-            raise MutagateError(f"{file}: no such file in the repository, so the result is old. Run the tool again.")
-        return source
-
-    def _read(self, file: str) -> Source | None:
-        path = self.root / file
-        if files.within(self.root, path) is None or not os.path.isfile(path):  # noqa: PTH113 (a name may be too long)
-            return None
-        data = files.read_bytes(path, files.MAX_SOURCE_BYTES)
-        return Source(file, decode(data), has_bom=data.startswith(codecs.BOM_UTF8))
+        for region in self.outline.regions:
+            leave_regions_ending_by(region.start)
+            enclosing.append(region)
+            starts.append(region.start)
+            names.append(region.name)
+        leave_regions_ending_by(len(self.text))
+        return starts, names

@@ -20,19 +20,29 @@ _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 def _first_branches(text: str) -> str:
     """Blanks `#if` directives and all but their first branch: inside a declaration they break the C# grammar."""
     lines = text.split("\n")
-    past_first: list[bool] = []
+    past_first_branch: list[bool] = []  # for each open `#if`
     for index, line in enumerate(lines):
         directive = _DIRECTIVE.match(line)
         if directive and directive[1] == "if":
-            past_first.append(False)
-        elif directive and past_first:
-            past_first[-1:] = [] if directive[1] == "endif" else [True]
-        if directive or any(past_first):
+            past_first_branch.append(False)
+        elif directive and past_first_branch:
+            past_first_branch.pop()
+            if directive[1] != "endif":
+                past_first_branch.append(True)
+        if directive or any(past_first_branch):
             lines[index] = " " * len(line)
     return "\n".join(lines)
 
 
+def _ascii_stand_in(character: re.Match[str]) -> str:
+    if character[0].isspace() or character[0] == "\ufeff":
+        return " "
+    return "x"
+
+
 class Language(NamedTuple):
+    """A tree-sitter grammar with its queries."""
+
     name: str
     grammar: str  # "module.function"
     queries: tuple[str, ...]
@@ -43,7 +53,7 @@ class Language(NamedTuple):
         """Byte offsets in the tree are character offsets in `text`, as the parser is shown only ASCII."""
         import tree_sitter
 
-        ascii_only = _NON_ASCII.sub(lambda found: " " if found[0].isspace() or found[0] == "\ufeff" else "x", text)
+        ascii_only = _NON_ASCII.sub(_ascii_stand_in, text)
         return tree_sitter.Parser(_grammar(self)).parse(self.prepare(ascii_only).encode()).root_node
 
     def find(self, topic: str, root: "tree_sitter.Node") -> list[Captures]:

@@ -28,6 +28,8 @@ class Region(NamedTuple):
 
 
 class Outline(NamedTuple):
+    """The definitions and comments of a file."""
+
     regions: list[Region]  # in source order, outer before inner
     comments: list[Span]
     parses: bool
@@ -36,7 +38,7 @@ class Outline(NamedTuple):
 def outline(file: str, text: str) -> Outline:
     language = language_of(file)
     if language is None:
-        return Outline([], [found.span() for found in _LIKELY_COMMENT.finditer(text)], parses=True)
+        return Outline([], [comment.span() for comment in _LIKELY_COMMENT.finditer(text)], parses=True)
     root = language.parse(text)
     matches = language.find("scopes", root)
     comments = sorted(match["comment"][0].byte_range for match in matches if "comment" in match)
@@ -46,15 +48,18 @@ def outline(file: str, text: str) -> Outline:
 def separable_functions(file: str, text: str) -> list[Region]:
     """The outermost functions that no mutant straddles, each with its `export` or its decorators."""
     language = language_of(file)
-    if language is None or (root := language.parse(text)).has_error:
+    if language is None:
         return []
-    found = []
+    root = language.parse(text)
+    if root.has_error:
+        return []
+    functions = []
     for region, node in _regions(language.find("scopes", root), text):
         if region.kind == "function" and _only_in_containers(node, language):
             while node.parent and node.parent.type in _WRAPPERS and _is_alone(node):
                 node = node.parent
-            found.append(region._replace(start=node.start_byte, end=node.end_byte))
-    return found
+            functions.append(region._replace(start=node.start_byte, end=node.end_byte))
+    return functions
 
 
 def blank(text: str, spans: list[Span]) -> str:
@@ -68,24 +73,51 @@ def blank(text: str, spans: list[Span]) -> str:
     return "".join([*pieces, text[done:]])
 
 
+class _Definition(NamedTuple):
+    """One match of a query for scopes."""
+
+    kind: RegionKind
+    node: "tree_sitter.Node"
+    names: list["tree_sitter.Node"]
+    body: Span
+
+
+def _definitions(matches: list[Captures]) -> list[_Definition]:
+    """In source order, outer before inner."""
+    definitions = []
+    for match in matches:
+        for kind in _KINDS:
+            if kind not in match:
+                continue
+            node = match[kind][0]
+            names = [*match.get("owner", ()), *match["name"]]
+            body = (names[-1].end_byte, node.end_byte)
+            if "body" in match:
+                body = match["body"][0].byte_range
+            definitions.append(_Definition(kind, node, names, body))
+    return sorted(definitions, key=lambda item: (item.node.start_byte, -item.node.end_byte, _KINDS.index(item.kind)))
+
+
 def _regions(matches: list[Captures], text: str) -> list[tuple[Region, "tree_sitter.Node"]]:
-    candidates = [(kind, match[kind][0], match) for match in matches for kind in _KINDS if kind in match]
-    candidates.sort(key=lambda item: (item[1].start_byte, -item[1].end_byte, _KINDS.index(item[0])))
-    found = []
+    regions = []
     enclosing: list[Region] = []
-    for kind, node, match in candidates:
-        start, end = node.byte_range
-        names = [*match.get("owner", ()), *match["name"]]
-        body = match["body"][0].byte_range if "body" in match else (names[-1].end_byte, end)
+    for definition in _definitions(matches):
+        start, end = definition.node.byte_range
         while enclosing and enclosing[-1].end <= start:
             enclosing.pop()
-        # `const f = function g() {}` is found up to three times, and is one scope.
-        if enclosing and (body == enclosing[-1].body or (start, end) == (enclosing[-1].start, enclosing[-1].end)):
-            continue
-        own = ["".join(text[name.start_byte : name.end_byte].split()).strip("'\"") for name in names]
-        enclosing.append(Region(".".join([outer.name for outer in enclosing[-1:]] + own), kind, start, end, body))
-        found.append((enclosing[-1], node))
-    return found
+        names = []
+        if enclosing:
+            outer = enclosing[-1]
+            # `const f = function g() {}` is matched up to three times, and is one scope.
+            if definition.body == outer.body or (start, end) == (outer.start, outer.end):
+                continue
+            names.append(outer.name)
+        for name in definition.names:
+            names.append("".join(text[name.start_byte : name.end_byte].split()).strip("'\""))
+        region = Region(".".join(names), definition.kind, start, end, definition.body)
+        enclosing.append(region)
+        regions.append((region, definition.node))
+    return regions
 
 
 def _only_in_containers(node: "tree_sitter.Node", language: Language) -> bool:

@@ -13,7 +13,10 @@ def squeeze(text: str) -> str:
     """`text` without the whitespace and BOMs that stand outside quotes. No quote reaches past its line."""
     if not _QUOTE.search(text):
         return "".join(text.split())
-    return "".join(["".join(filter(None, _QUOTED_OR_SPACE.split(line.rstrip()))) for line in text.split("\n")])
+    pieces: list[str] = []
+    for line in text.split("\n"):
+        pieces.extend(filter(None, _QUOTED_OR_SPACE.split(line.rstrip())))
+    return "".join(pieces)
 
 
 def count_non_space(text: str) -> int:
@@ -22,8 +25,10 @@ def count_non_space(text: str) -> int:
 
 def shared_length(first: Sequence[str], second: Sequence[str]) -> int:
     """For how many characters, or words, the two start alike."""
-    pairs = enumerate(zip(first, second, strict=False))
-    return next((index for index, (a, b) in pairs if a != b), min(len(first), len(second)))
+    for index, (one, other) in enumerate(zip(first, second, strict=False)):
+        if one != other:
+            return index
+    return min(len(first), len(second))
 
 
 def short_hash(text: str) -> str:

@@ -1,17 +1,16 @@
 """Reading and writing files: size limits, atomic replacement, and staying inside the repository."""
 
-import hashlib
 import json
 import os
-import re
 import shutil
 import uuid
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import msgspec
 
-from mutagate.system.errors import MutagateError
+from mutagate.system.errors import Code, MutagateError
+from mutagate.system.text import well_formed
 
 MIB = 2**20
 MAX_REPORT_BYTES = 512 * MIB
@@ -19,14 +18,14 @@ MAX_YAML_BYTES = 32 * MIB
 MAX_SOURCE_BYTES = 32 * MIB
 
 T = TypeVar("T")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
     if not path.is_file():
-        raise MutagateError(f"{path}: no such file. Check the path.")
+        raise MutagateError(Code.FILE_NOT_FOUND, f"{path}: no such file. Check the path.")
     if path.stat().st_size > limit:
-        raise MutagateError(f"{path}: larger than the limit of {limit // MIB} MiB. Split it, or narrow the gate.")
+        message = f"{path}: larger than the limit of {limit // MIB} MiB. Split it, or narrow the gate."
+        raise MutagateError(Code.FILE_TOO_LARGE, message)
     return path.read_bytes()
 
 
@@ -37,21 +36,20 @@ def read_document(path: Path) -> str:
         return data.decode("utf-8")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise MutagateError(f"{path}:{line}: not UTF-8 text. Save the file as UTF-8.") from None
+        raise MutagateError(Code.NOT_UTF8, f"{path}:{line}: not UTF-8 text. Save the file as UTF-8.") from None
 
 
-def read_json(path: Path, shape: type[T], what: str) -> T:
-    remedy = "Have it written again, and check that it is the right file."
+def read_json(path: Path, shape: type[T], what: str, code: Code = Code.INVALID_REPORT) -> T:
+    """`what` names the kind of file in the error, and `code` is that error's code."""
     try:
         return msgspec.convert(json.loads(read_bytes(path, MAX_REPORT_BYTES)), shape, strict=False)
     except json.JSONDecodeError as error:
-        raise MutagateError(
-            f"{path}:{error.lineno}: the {what} is cut short or not JSON ({error.msg}). {remedy}"
-        ) from None
+        problem = f"{path}:{error.lineno}: the {what} is cut short or not JSON ({error.msg})"
     except RecursionError:
-        raise MutagateError(f"{path}: the {what} is nested too deeply. {remedy}") from None
+        problem = f"{path}: the {what} is nested too deeply"
     except (msgspec.ValidationError, ValueError) as error:
-        raise MutagateError(f"{path}: not a readable {what}: {error}. {remedy}") from None
+        problem = f"{path}: not a readable {what}: {error}"
+    raise MutagateError(code, f"{problem}. Check that it is the right file, and generate it again.")
 
 
 def write_atomically(path: Path, data: bytes) -> None:
@@ -76,18 +74,6 @@ def within(root: Path, path: Path) -> str | None:
     if "\0" in str(path):
         return None
     real = Path(os.path.realpath(well_formed(str(path))))
-    return real.relative_to(root).as_posix() if real.is_relative_to(root) else None
-
-
-def well_formed(text: str) -> str:
-    """JSON can hold half of a surrogate pair, which UTF-8 cannot."""
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
-def value_digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+    if not real.is_relative_to(root):
+        return None
+    return real.relative_to(root).as_posix()

@@ -1,126 +1,154 @@
 """Everything that is asked of git. All paths are relative to the folder that holds gates/."""
 
 import os
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
-from msgspec import Struct
-
-from mutagate.system.errors import MutagateError
+from mutagate.system.errors import Code, MutagateError
 from mutagate.system.process.runner import GIT_LOCATION
 
-
-class GitState(Struct):
-    revision: str | None  # None before the first commit
-    dirty: bool
+_FETCH_HINT = "In CI, check out with `fetch-depth: 0` (GitHub) or `GIT_DEPTH: 0` (GitLab)."
 
 
 class GitError(MutagateError):
-    """git is missing, or refused."""
+    """git is missing, or a git command failed."""
+
+
+class Change(NamedTuple):
+    """A path that differs between two versions of the repository."""
+
+    path: str
+    renamed_from: str | None = None
 
 
 class Git:
+    """The git repository that holds a folder, if there is one."""
+
     def __init__(self, root: Path) -> None:
         self._root = root
 
     @cached_property
     def problem(self) -> str | None:
-        """Why git cannot answer here, if it cannot."""
+        """Why git cannot be used here, if it cannot."""
         if not any((folder / ".git").exists() for folder in (self._root, *self._root.parents)):
             return f"{self._root} is not in a git repository. Run `git init`"
         try:
-            self._ask("rev-parse", "--git-dir")
+            self._run("rev-parse", "--git-dir")
         except GitError as error:
             return str(error)
         return None
 
-    def state(self) -> GitState | None:
-        if self.problem:
+    def commit_of(self, ref: str) -> str | None:
+        try:
+            return self._run("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}").decode().strip()
+        except GitError:
             return None
-        return GitState(self._commit("HEAD"), dirty=bool(self._ask("--no-optional-locks", "status", "--porcelain")))
+
+    def is_dirty(self) -> bool:
+        return bool(self._run("--no-optional-locks", "status", "--porcelain"))
 
     def prefix(self) -> str:
-        return "" if self.problem else self._ask("rev-parse", "--show-prefix").decode(errors="replace").rstrip("\n")
+        if self.problem:
+            return ""
+        return self._run("rev-parse", "--show-prefix").decode(errors="replace").rstrip("\n")
 
     def user(self) -> str | None:
         try:
-            return self._ask("config", "user.name").decode(errors="replace").strip() or None
+            return self._run("config", "user.name").decode(errors="replace").strip() or None
         except GitError:
             return None
 
     @cached_property
     def tracked(self) -> frozenset[str]:
-        return frozenset(() if self.problem else self._paths("ls-files", "-z", "--recurse-submodules"))
+        if self.problem:
+            return frozenset()
+        return frozenset(self._fields("ls-files", "-z", "--recurse-submodules"))
 
     def untracked(self) -> list[str]:
-        return self._paths("ls-files", "-z", "--others", "--exclude-standard")
+        return self._fields("ls-files", "-z", "--others", "--exclude-standard")
 
-    def not_ignored(self) -> frozenset[str] | None:
-        return None if self.problem else self.tracked.union(self.untracked())
+    def not_ignored(self, paths: Iterable[str]) -> list[str]:
+        """Those of the paths that git does not ignore. Outside a repository, all of them."""
+        paths = list(paths)
+        if not paths or self.problem:
+            return paths
+        visible = self.tracked.union(self.untracked())
+        return [path for path in paths if path in visible]
 
     def merge_base(self, ref: str) -> str:
         if self.problem:
-            raise GitError(f"--since needs git: {self.problem}.")
-        fetch = "In CI, check out with `fetch-depth: 0` (GitHub) or `GIT_DEPTH: 0` (GitLab)."
-        if self._ask("rev-parse", "--is-shallow-repository").strip() == b"true":
-            raise GitError(
-                f"--since needs the history, and this clone is shallow. Run `git fetch --unshallow`. {fetch}"
+            raise GitError(Code.GIT_UNAVAILABLE, f"--since needs git: {self.problem}.")
+        if self._run("rev-parse", "--is-shallow-repository").strip() == b"true":
+            message = (
+                f"--since needs the history, and this clone is shallow. Run `git fetch --unshallow`. {_FETCH_HINT}"
             )
-        commit = self._commit(ref)
+            raise GitError(Code.GIT_HISTORY, message)
+        commit = self.commit_of(ref)
         if commit is None:
-            raise GitError(f"--since: git knows no commit `{ref}`. Fetch it, or try `origin/{ref}`. {fetch}")
+            message = f"--since: git has no commit `{ref}`. Fetch it, or try `origin/{ref}`. {_FETCH_HINT}"
+            raise GitError(Code.GIT_HISTORY, message)
         try:
-            return self._ask("merge-base", commit, "HEAD").decode().strip()
+            return self._run("merge-base", commit, "HEAD").decode().strip()
         except GitError:
-            raise GitError(f"--since: `{ref}` and HEAD share no history. Name another ref. {fetch}") from None
+            message = f"--since: `{ref}` and HEAD share no history. Name another ref. {_FETCH_HINT}"
+            raise GitError(Code.GIT_HISTORY, message) from None
 
-    def changes(self, base: str) -> dict[str, str | None]:
-        """Each path that differs between `base` and the working tree, with the path it was renamed from."""
-        return self._diff(base) | dict.fromkeys(self.untracked())
+    def changes(self, base: str) -> list[Change]:
+        """What differs between `base` and the working tree, sorted by path."""
+        by_path = {change.path: change for change in self._diff(base)}
+        for path in self.untracked():
+            by_path[path] = Change(path)
+        return sorted(by_path.values())
 
     def show(self, commit: str, path: str) -> bytes | None:
         try:
-            return self._ask("cat-file", "blob", f"{commit}:./{path}")
+            return self._run("cat-file", "blob", f"{commit}:./{path}")
         except GitError:
             return None
 
     def renamed_to(self, path: str) -> str | None:
         """Where a file that is gone went, through any number of renames, committed or staged."""
-        if self.problem or self._commit("HEAD") is None:
+        if self.problem or self.commit_of("HEAD") is None:
             return None
         seen = set()
-        while path not in seen and not (self._root / path).exists():
+        while not (self._root / path).exists():
+            if path in seen:
+                return None
             seen.add(path)
-            renames = self._staged_renames
-            if path not in renames:
-                commit = self._ask("log", "-1", "--format=%H", "--no-renames", "--diff-filter=D", "--", path).strip()
-                renames = _by_old_path(self._diff(f"{commit.decode()}^", commit.decode())) if commit else {}
-            path = renames.get(path, path)
-        return None if path in seen else path
+            path = self._next_name(path)
+        return path
+
+    def _next_name(self, path: str) -> str:
+        """The name that a deleted file got, or its own if it was not renamed."""
+        if path in self._staged_renames:
+            return self._staged_renames[path]
+        deletion = self._run("log", "-1", "--format=%H", "--no-renames", "--diff-filter=D", "--", path).decode().strip()
+        if not deletion:
+            return path
+        return _new_names(self._diff(f"{deletion}^", deletion)).get(path, path)
 
     @cached_property
     def _staged_renames(self) -> dict[str, str]:
-        return _by_old_path(self._diff("HEAD"))
+        return _new_names(self._diff("HEAD"))
 
-    def _diff(self, *commits: str) -> dict[str, str | None]:
+    def _diff(self, *commits: str) -> list[Change]:
         options = ("--name-status", "-z", "--find-renames", "--relative", "--ignore-submodules=none")
-        fields = iter(self._paths("diff", *options, *commits, "--"))
-        changes: dict[str, str | None] = {}
+        fields = iter(self._fields("diff", *options, *commits, "--"))
+        changes = []
         for status in fields:
-            old = next(fields) if status[0] in "RC" else None
-            changes[next(fields)] = old
+            if status[0] in "RC":
+                old_path = next(fields)
+                changes.append(Change(next(fields), old_path))
+            else:
+                changes.append(Change(next(fields)))
         return changes
 
-    def _commit(self, ref: str) -> str | None:
-        try:
-            return self._ask("rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}").decode().strip()
-        except GitError:
-            return None
+    def _fields(self, *arguments: str) -> list[str]:
+        return [os.fsdecode(field) for field in self._run(*arguments).split(b"\0") if field]
 
-    def _paths(self, *arguments: str) -> list[str]:
-        return [os.fsdecode(field) for field in self._ask(*arguments).split(b"\0") if field]
-
-    def _ask(self, *arguments: str) -> bytes:
+    def _run(self, *arguments: str) -> bytes:
         os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")  # or the import itself fails without git
         import git
 
@@ -128,7 +156,7 @@ class Git:
         for name in GIT_LOCATION:
             os.environ.pop(name, None)
         try:
-            code, stdout, stderr = git.Git(self._root).execute(
+            exit_code, stdout, stderr = git.Git(self._root).execute(
                 ["git", "--literal-pathspecs", *arguments],
                 with_extended_output=True,
                 with_exceptions=False,
@@ -136,11 +164,11 @@ class Git:
                 strip_newline_in_stdout=False,
             )
         except git.GitCommandNotFound:
-            raise GitError("git is not installed. Install it") from None
-        if code:
-            raise GitError(f"git says: {' '.join(stderr.split())}")
+            raise GitError(Code.GIT_UNAVAILABLE, "git is not installed. Install it") from None
+        if exit_code:
+            raise GitError(Code.GIT_UNAVAILABLE, f"git failed: {' '.join(stderr.split())}")
         return bytes(stdout)
 
 
-def _by_old_path(changes: dict[str, str | None]) -> dict[str, str]:
-    return {old: new for new, old in changes.items() if old}
+def _new_names(changes: list[Change]) -> dict[str, str]:
+    return {change.renamed_from: change.path for change in changes if change.renamed_from}

@@ -3,15 +3,22 @@
 import os
 from collections.abc import Callable, Mapping
 
+_SHORTEST_SECRET = 8
+
 
 def redactor(env: Mapping[str, str]) -> Callable[[str], str]:
     """Replaces environment values by their names. Short values and paths that exist are too common to hide."""
-    secret = {value: name for name, value in env.items() if len(value) >= 8 and not os.path.lexists(value)}
-    longest_first = sorted(secret, key=len, reverse=True)
+    names = {}
+    for name, value in env.items():
+        if len(value) >= _SHORTEST_SECRET and not os.path.lexists(value):
+            names[value] = name
+    longest_first = sorted(names, key=len, reverse=True)
 
     def redact(text: str) -> str:
-        for value in longest_first if len(text) >= 8 else ():
-            text = text.replace(value, f"${{{secret[value]}}}")
+        if len(text) < _SHORTEST_SECRET:
+            return text
+        for value in longest_first:
+            text = text.replace(value, f"${{{names[value]}}}")
         return text
 
     return redact

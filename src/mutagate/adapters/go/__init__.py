@@ -1,5 +1,1 @@
-"""`tool: go`: our own engine. docs/go.md says how it works."""
-
-from mutagate.adapters.go.adapter import GoEngine
-
-__all__ = ["GoEngine"]
+"""Go: our own engine, which docs/go.md describes, and gremlins."""

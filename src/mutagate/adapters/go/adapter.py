@@ -1,54 +1,36 @@
-"""MutantOutcome a port's packages, and their mutants."""
+"""`tool: go`: finding a port's packages and their mutants, and testing them package by package."""
 
 import itertools
-import json
 import typing
-from collections.abc import Callable
-from concurrent.futures import Executor, ThreadPoolExecutor
+from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, NamedTuple, cast
 
+import msgspec
 from msgspec import Meta
 
-from mutagate.adapters import elements
-from mutagate.adapters.base import Adapter, Toolchain, default_workers
+from mutagate.adapters.base import Job, Toolchain, ToolSpec
+from mutagate.adapters.elements import read_report
 from mutagate.adapters.go.binary import BinaryRunner
-from mutagate.adapters.go.package_run import Analysis, PackageRun, Planned
-from mutagate.adapters.go.toolchain import Go, Package, fingerprint, go_settings, split_flags
-from mutagate.core.mutant import LeftOut, Mutant, ToolResult
+from mutagate.adapters.go.engine_binary import engine_binary
+from mutagate.adapters.go.flags import split_flags
+from mutagate.adapters.go.package_run import PackageRun, PendingMutant
+from mutagate.adapters.go.protocol import Analysis, Operator, PlannedMutant, Request
+from mutagate.adapters.go.settings import GO_IGNORED, GO_SOURCES, enclosing_module, go_fingerprint, go_settings
+from mutagate.adapters.go.toolchain import Go, Package
+from mutagate.core.mutant import LeftOut, Mutant, Status, ToolResult
 from mutagate.project.gate_file import MutationGate
-from mutagate.project.port import Port
 from mutagate.project.selection import Selection
 from mutagate.source.text import decode
 from mutagate.system import files
-from mutagate.system.errors import MutagateError
-
-Operator = Literal[
-    "ConditionalBoundary",
-    "ConditionalNegation",
-    "Arithmetic",
-    "UnarySign",
-    "IncrementDecrement",
-    "Logical",
-    "Bitwise",
-    "Assignment",
-    "BitwiseAssignment",
-    "SelfAssignment",
-    "LoopControl",
-    "ConditionTrue",
-    "ConditionFalse",
-    "NegationRemoval",
-    "BooleanLiteral",
-    "IntegerLiteral",
-    "CallRemoval",
-    "ErrorToNil",
-    "BranchRemoval",
-]
-
-Pairs = list[tuple[Planned, Mutant]]
+from mutagate.system.errors import Code, MutagateError
+from mutagate.system.hashing import value_digest
+from mutagate.system.process.pool import worker_pool
 
 
 class GoGate(MutationGate, kw_only=True):
+    """A gate for `tool: go`."""
+
     operators: list[Operator] | None = None
     ignore_noise: bool = True
     isolate: bool = False
@@ -56,140 +38,148 @@ class GoGate(MutationGate, kw_only=True):
     memory_mb: Annotated[int, Meta(gt=0)] = 2048
 
 
-class GoEngine(Adapter[GoGate]):
-    gate_type = GoGate
-    language = "go"
-    suffixes = (".go",)
-    tests = ("**/*_test.go",)
-    not_sources = ("**/@(testdata|vendor)", "**/[._]*")
-    unmutated_hint = "no operator applies to it"
+class _AnalysedPackage(NamedTuple):
+    """A package whose mutants are known, but not tested yet."""
 
-    def prepare(self) -> Toolchain:
-        flags = split_flags(self.args)
-        settings = go_settings(self, self.command("go"))
-        self._go = Go(self.job, self.command("go"), settings, flags)
-        return Toolchain(settings["GOVERSION"].removeprefix("go"), fingerprint(self, settings))
+    package: Package
+    settled: ToolResult  # all that is known without running a test
+    pending: list[PendingMutant]
+    overlay: dict[str, str]
 
-    def run(self, selection: Selection | None) -> ToolResult:
-        selection = selection or Selection.whole(self.port.checkout, self.mutable())
-        findings, workers = ToolResult(), self.job.workers or default_workers()
-        self.job.progress("finding mutants")
+
+class GoEngine:
+    """The adapter for our own Go engine. It tests exactly the selection."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._gate = cast(GoGate, job.port.gate)
+        flags = split_flags(job.args)
+        settings = go_settings(job, job.command("go"))
+        self._go = Go(job, settings, flags)
+        self.toolchain = Toolchain(settings["GOVERSION"].removeprefix("go"), go_fingerprint(job.port, settings))
+
+    def mutable_files(self) -> Collection[str]:
+        return GO_SOURCES.files(self._job.port)
+
+    def run(self, selection: Selection) -> Iterator[ToolResult]:
+        self._job.progress("finding mutants")
         packages = self._packages()
-        analysed = [(package, *found) for package in packages if (found := self._analyse(package, selection, findings))]
-        total, done = sum(len(pending) for _, pending, _ in analysed), itertools.count(1)
+        analysed = [self._analyse(package, selection) for package in packages]
+        total = sum(len(item.pending) for item in analysed)
+        done = itertools.count(1)
 
-        def tick() -> None:
-            self.job.progress("testing mutants", min(next(done), total), total)
+        def count_one() -> None:
+            self._job.progress("testing mutants", min(next(done), total), total)
 
-        with ThreadPoolExecutor(workers) as pool:
-            try:
-                for package, pending, overlay in analysed:
-                    findings.notes += self._test(package, packages, pending, overlay, pool, tick)
-            except BaseException:
-                self.runner.cancel()
-                pool.shutdown(cancel_futures=True)
-                raise
-        return findings
+        with worker_pool(self._job.runner, self._job.worker_count) as pool:
+            for item in analysed:
+                yield item.settled
+                if item.pending:
+                    package_run = PackageRun(self._go, item.package, self._test_binaries(item.package, packages), pool)
+                    yield package_run.run(item.pending, item.overlay, count_one)
 
-    @classmethod
-    def parse(cls, port: Port, report: Path) -> ToolResult:
-        """The engine writes no report of its own, but `--format elements` makes one."""
-        return elements.read_report(port, report)
-
-    @classmethod
-    def detect(cls, folder: Path) -> dict[str, object] | None:
-        return {} if (folder / "go.mod").is_file() or (folder / "go.work").is_file() else None
-
-    def _test(
-        self,
-        package: Package,
-        packages: list[Package],
-        pending: Pairs,
-        overlay: dict[str, str],
-        pool: Executor,
-        tick: Callable[[], None],
-    ) -> list[str]:
-        testers = [package, *(_importers(package, packages) if self.gate.importers else ())]
-        suites = [
-            BinaryRunner(self._go, tester, self.gate.memory_mb * files.MIB) for tester in testers if tester.has_tests
-        ]
-        campaign = PackageRun(self._go, package, suites, pool, self.job.workers or default_workers())
-        campaign.run(pending, overlay, tick)
-        return campaign.notes
+    def _test_binaries(self, package: Package, packages: list[Package]) -> list[BinaryRunner]:
+        """Those of the packages whose tests may kill this one's mutants."""
+        candidates = [package]
+        if self._gate.importers:
+            candidates += _importers(package, packages)
+        memory = self._gate.memory_mb * files.MIB
+        return [BinaryRunner(self._go, candidate, memory) for candidate in candidates if candidate.has_tests]
 
     def _packages(self) -> list[Package]:
         """Those of every module under the workdir, whether or not a go.work joins them."""
-        workdir = self.port.workdir
-        paths = [Path(path) for path in self.port.below_workdir() if Path(path).name == "go.mod"]
-        folders = {
-            workdir / path.parent
-            for path in paths
-            if not any(part in ("testdata", "vendor") or part[0] in "._" for part in path.parts)
-        }
-        if any((folder / "go.mod").is_file() for folder in (workdir, *workdir.parents)):
-            folders.add(workdir)
-        if not folders:
-            raise MutagateError(f"no go.mod in {workdir}. Correct `path`, or run `go mod init` there.")
-        return [package for folder in sorted(folders) for package in self._go.packages(folder) if package.dir]
+        port = self._job.port
+        modules = set()
+        for path in map(Path, port.below_workdir()):
+            if path.name == "go.mod" and not GO_IGNORED.match(path.as_posix()):
+                modules.add(port.workdir / path.parent)
+        if enclosing_module(port.workdir):
+            modules.add(port.workdir)
+        if not modules:
+            raise MutagateError(Code.NO_PROJECT, f"no go.mod in {port.workdir}. Correct `path`, or run `go mod init`.")
+        packages = []
+        for module in sorted(modules):
+            packages += self._go.packages(module)
+        return packages
 
-    def _analyse(
-        self, package: Package, selection: Selection, findings: ToolResult
-    ) -> tuple[Pairs, dict[str, str]] | None:
-        """Adds the package's mutants to `findings`. Returns those that need testing, and the instrumented files."""
-        compiled = [*package.go_files, *package.cgo_files]
-        real = {
-            name: files.within(self.port.root, Path(package.dir, name))
-            for name in (*compiled, *package.ignored_go_files)
-        }
-        wanted = {name: file for name, file in real.items() if file and file in selection.parts}
-        findings.left_out += [
-            LeftOut(file, None, "build constraints exclude it") for name, file in wanted.items() if name not in compiled
-        ]
-        if not wanted.keys() & set(compiled):
-            return None
-        analysis = self._ask_engine(package, compiled, list(wanted))
-        findings.left_out += [LeftOut(wanted[name], None, "it is generated") for name in analysis.generated]
+    def _analyse(self, package: Package, selection: Selection) -> _AnalysedPackage:
+        settled = ToolResult()
+        selected = self._selected_files(package, selection)
+        for name in package.ignored_go_files:
+            if name in selected:
+                settled.left_out.append(LeftOut(selected[name], None, "build constraints exclude it"))
+        if selected.keys().isdisjoint(package.compiled_files):
+            return _AnalysedPackage(package, settled, [], {})
+        analysis = self._ask_engine(package, list(selected))
+        for name in analysis.generated:
+            settled.left_out.append(LeftOut(selected[name], None, "it is generated"))
         if analysis.problem:
-            if self._go.build(package, None)[0] is None:
-                raise MutagateError(f"{package.import_path} does not compile: {analysis.problem}. Mend that first.")
-            findings.notes.append(
-                f"{package.import_path} could not be analysed, so each mutant was built apart: {analysis.problem}"
-            )
-        contents = {name: Path(package.dir, name).read_bytes() for name in wanted}
+            settled.notes.append(self._explain_failed_analysis(package, analysis.problem))
+        contents = {name: Path(package.dir, name).read_bytes() for name in selected}
         pending = []
         for planned in analysis.mutants:
-            start, end = (len(decode(contents[planned.file][:offset])) for offset in (planned.start, planned.end))
-            mutant = Mutant(
-                wanted[planned.file], start, end, planned.operator, planned.replacement, "pending", planned.detail
-            )
-            if selection.contains(mutant.file, start):
-                findings.mutants.append(mutant)
-                if planned.plan == "invalid" or planned.plan == "ignored":
-                    mutant.status = planned.plan
-                else:
-                    pending.append((planned, mutant))
-        return (pending, analysis.overlay) if pending else None
+            mutant = _as_mutant(planned, selected[planned.file], contents[planned.file])
+            if not selection.contains(mutant.file, mutant.start):
+                continue
+            if mutant.status == "pending":
+                pending.append(PendingMutant(planned, mutant))
+            else:
+                settled.mutants.append(mutant)
+        return _AnalysedPackage(package, settled, pending, analysis.overlay)
 
-    def _ask_engine(self, package: Package, compiled: list[str], wanted: list[str]) -> Analysis:
-        out = self.job.scratch / files.value_digest(package.dir)[:12]
-        out.mkdir()
-        request = {
-            "Dir": package.dir,
-            "ImportPath": package.import_path,
-            "Files": compiled,
-            "TestFiles": package.test_go_files,
-            "SeenOutside": bool(package.x_test_go_files) or self.gate.importers,
-            "Mutate": wanted,
-            "Exports": self._go.exports(package),
-            "GoVersion": f"go{package.module.go_version}" if package.module else "",
-            "GoArch": self._go.settings.get("GOARCH"),
-            "Operators": self.gate.operators if self.gate.operators is not None else typing.get_args(Operator),
-            "KeepNoise": not self.gate.ignore_noise,
-            "Isolate": self.gate.isolate,
-            "Out": str(out),
-        }
-        (out / "request.json").write_text(json.dumps(request))
-        return self._go.answer([str(self._go.engine()), str(out / "request.json")], Path(package.dir), Analysis)
+    def _selected_files(self, package: Package, selection: Selection) -> dict[str, str]:
+        """The package's selected files, by their names in its folder."""
+        selected = {}
+        for name in (*package.compiled_files, *package.ignored_go_files):
+            file = files.within(self._job.port.root, Path(package.dir, name))
+            if file and file in selection.files:
+                selected[name] = file
+        return selected
+
+    def _explain_failed_analysis(self, package: Package, problem: str) -> str:
+        if self._go.build(package, None).binary is None:
+            raise MutagateError(
+                Code.BUILD_FAILED, f"{package.import_path} does not compile: {problem}. Fix that first."
+            )
+        return f"{package.import_path} could not be analysed, so each mutant was built apart: {problem}"
+
+    def _ask_engine(self, package: Package, names: list[str]) -> Analysis:
+        folder = self._job.scratch / value_digest(package.dir)[:12]
+        folder.mkdir()
+        operators = self._gate.operators
+        request = Request(
+            dir=package.dir,
+            import_path=package.import_path,
+            files=package.compiled_files,
+            test_files=package.test_go_files,
+            seen_outside=bool(package.x_test_go_files) or self._gate.importers,
+            mutate=names,
+            exports=self._go.exports(package),
+            go_version=f"go{package.module.go_version}" if package.module else "",
+            go_arch=self._go.settings.get("GOARCH", ""),
+            operators=typing.get_args(Operator) if operators is None else operators,
+            keep_noise=not self._gate.ignore_noise,
+            isolate=self._gate.isolate,
+            out=str(folder),
+        )
+        (folder / "request.json").write_bytes(msgspec.json.encode(request))
+        argv = [str(engine_binary(self._job, self._go.settings)), str(folder / "request.json")]
+        return self._go.read_json(argv, Path(package.dir), Analysis)
+
+
+def _as_mutant(planned: PlannedMutant, file: str, content: bytes) -> Mutant:
+    status: Status = "pending"
+    if planned.plan == "invalid" or planned.plan == "ignored":
+        status = planned.plan
+    return Mutant(
+        file=file,
+        start=len(decode(content[: planned.start])),
+        end=len(decode(content[: planned.end])),
+        mutator=planned.operator,
+        replacement=planned.replacement,
+        status=status,
+        detail=planned.detail,
+    )
 
 
 def _importers(package: Package, packages: list[Package]) -> list[Package]:
@@ -197,5 +187,24 @@ def _importers(package: Package, packages: list[Package]) -> list[Package]:
     reaching = {package.import_path}
     while more := {other.import_path for other in packages if reaching.intersection(other.imports)} - reaching:
         reaching |= more
-    uses = ((other, {other.import_path, *other.test_imports, *other.x_test_imports}) for other in packages)
-    return [other for other, imported in uses if other is not package and imported & reaching]
+    importers = []
+    for other in packages:
+        linked = {other.import_path, *other.test_imports, *other.x_test_imports}
+        if other is not package and linked & reaching:
+            importers.append(other)
+    return importers
+
+
+def _detect(folder: Path) -> dict[str, object] | None:
+    return {} if (folder / "go.mod").is_file() or (folder / "go.work").is_file() else None
+
+
+SPEC = ToolSpec(
+    sources=GO_SOURCES,
+    gate_type=GoGate,
+    open=GoEngine,
+    parse=read_report,  # the engine writes no report of its own, but `--format elements` makes one
+    unmutated_hint="no operator applies to it",
+    language="go",
+    detect=_detect,
+)

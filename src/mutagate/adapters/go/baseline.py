@@ -1,56 +1,46 @@
-"""What a package's tests do with no mutant on: which can be trusted, what each reaches, and how long they take."""
+"""What a package's tests do on unmutated code: which can be trusted, what each reaches, and how long they take."""
 
 import contextlib
 import threading
 from collections import Counter
 from concurrent.futures import Executor
 
-from mutagate.adapters.go.binary import Binary, BinaryRunner, Result, Switch
-from mutagate.system.errors import MutagateError
+from mutagate.adapters.go.binary import TRACE, Binary, BinaryResult, BinaryRunner, Switch
+from mutagate.system.errors import Code, MutagateError
 
-SOMETIMES = "fails only sometimes"
-
+_FLAKY = "fails only sometimes"
 _BASELINE_TRIES = 3
 _MOST_ROUNDS = 10
 _ROUNDS_SECONDS = 0.25
 
 
 class RedBaseline(MutagateError):
-    """The tests fail with no mutant on."""
+    """The tests fail, or do not compile, on unmutated code."""
 
 
 class SuiteBaseline:
-    def __init__(self, suite: BinaryRunner, binary: Binary, pool: Executor, workers: int) -> None:
-        self.suite = suite
+    """The results of one test binary on unmutated code. Creating it runs the tests."""
+
+    def __init__(self, runner: BinaryRunner, binary: Binary, pool: Executor) -> None:
+        self.runner = runner
         self.binary = binary
-        self.unreliable: dict[str, str] = {}
+        self.unreliable: dict[str, str] = {}  # why, for each test that earns no kill
         self.confirmed_kills: Counter[str] = Counter()
-        self.runs_alone = False
-        self._one_at_a_time = threading.Lock()
-        self.tests = suite.list_tests(binary)
-        self.whole = self._baseline()
+        self.is_serial = False
+        self._serial_lock = threading.Lock()
+        self.tests = runner.list_tests(binary)
+        self.whole = self._run_whole_suite()
         self.alone = dict(zip(self.tests, pool.map(self._run_alone, self.tests), strict=True))
-        for test, result in self.alone.items():
-            if not result.passed:  # perhaps only because another ran beside it
-                self.alone[test] = self._run_alone(test)
-                if not self.alone[test].passed:
-                    self.unreliable.setdefault(test, "fails when run alone")
-                else:
-                    self.investigate(test)
-                    self.runs_alone |= test not in self.unreliable
-        self._check_stability(pool, workers)
+        for test in self.tests:
+            if not self.alone[test].passed:
+                self._find_out_why_it_failed(test)
+        self._check_stability(pool)
 
-    @property
-    def reliable(self) -> list[str]:
-        return [test for test in self.tests if test not in self.unreliable]
-
-    @property
-    def everything(self) -> list[str] | None:
-        return self.reliable if self.unreliable else None
-
-    def turn(self) -> contextlib.AbstractContextManager[object]:
-        """Held around each run: tests that share a file or a port would fail each other, and that is no kill."""
-        return self._one_at_a_time if self.runs_alone else contextlib.nullcontext()
+    def run_lock(self) -> contextlib.AbstractContextManager[object]:
+        """Held around each run: tests that share a file or a port would fail each other, and that is not a kill."""
+        if self.is_serial:
+            return self._serial_lock
+        return contextlib.nullcontext()
 
     def reaches(self, site: int) -> bool:
         return site in self.whole.sites or any(site in result.sites for result in self.alone.values())
@@ -58,77 +48,119 @@ class SuiteBaseline:
     def covering(self, site: int) -> list[str]:
         return [test for test, result in self.alone.items() if site in result.sites]
 
-    def prove_switch(self) -> None:
-        forced = self.suite.run(self.binary, None, Switch(site=-1), deadline=self.deadline(patient=True), record=True)
-        # A recover() may swallow the panic, and then the recorded hits are the proof.
+    def deadline(self, *, is_retry: bool) -> float:
+        seconds = 1.5 + 5 * self.whole.outcome.seconds
+        return 4 * seconds if is_retry else seconds
+
+    def hit_limit(self, *, is_retry: bool) -> int:
+        hits = 1_000_000 + 100 * self.whole.hits
+        return 3 * hits if is_retry else hits
+
+    def check_switch_works(self) -> None:
+        fail_everywhere = Switch(site=-1, trace=True)
+        forced = self.runner.run(self.binary, None, fail_everywhere, deadline=self.deadline(is_retry=True))
+        # A recover() may swallow the panic, and then the traced sites are the proof.
         if self.whole.sites and forced.passed and not forced.sites:
             raise MutagateError(
-                f"the switch does not reach the tests of {self.suite.package.import_path}, which pass although every "
-                "mutant was told to fail. Set `isolate: true`."
+                Code.UNSOUND_TEST,
+                f"the switch does not reach the tests of {self._import_path}, which pass although every mutant was "
+                "told to fail. Set `isolate: true`.",
             )
 
     def check_still_green(self) -> None:
         """A mutant that leaves a file or a lock behind makes the tests fail for all mutants after it."""
-        results = (self.suite.run(self.binary, self.everything) for _ in range(_BASELINE_TRIES))
-        if not any((last := result).passed for result in results):
-            message = (
-                f"the tests of {self.suite.package.import_path} no longer pass with no mutant on, so a mutant left "
-                "something behind. Remove that, and keep the tests' files in t.TempDir()"
-            )
-            raise self.suite.runner.failure(message, last.outcome)
+        for _ in range(_BASELINE_TRIES):
+            result = self.runner.run(self.binary, self._reliable_tests())
+            if result.passed:
+                return
+        message = (
+            f"the tests of {self._import_path} no longer pass on unmutated code, so a mutant left something behind. "
+            "Remove that, and keep the tests' files in t.TempDir()"
+        )
+        raise self.runner.go.job.runner.failure(Code.UNSOUND_TEST, message, result.outcome)
 
-    def deadline(self, *, patient: bool) -> float:
-        return (1.5 + 5 * self.whole.outcome.seconds) * (4 if patient else 1)
-
-    def hit_limit(self, *, patient: bool) -> int:
-        return (1_000_000 + 100 * self.whole.hits) * (3 if patient else 1)
-
-    def investigate(self, test: str) -> None:
-        """Runs a test that gave two different answers again and again, with no mutant on."""
+    def check_flaky(self, test: str) -> None:
+        """Runs a test that gave two different answers again and again, on unmutated code."""
         for _ in range(_MOST_ROUNDS):
-            with self.turn():
+            with self.run_lock():
                 if not self._run_alone(test).passed:
-                    self.unreliable[test] = SOMETIMES
+                    self.unreliable[test] = _FLAKY
                     return
 
-    def _run_alone(self, test: str) -> Result:
-        return self.suite.run(self.binary, [test], record=True, deadline=self.deadline(patient=True))
+    def notes(self) -> list[str]:
+        notes = []
+        for test, why in sorted(self.unreliable.items()):
+            notes.append(f"{test} of {self._import_path} {why}, so it earns no kill.")
+        if self.is_serial:
+            notes.append(
+                f"The tests of {self._import_path} fail beside a second copy of themselves, so one ran at a time."
+            )
+        return notes
 
-    def _baseline(self) -> Result:
-        failures: list[Result] = []
-        while len(failures) < _BASELINE_TRIES:
-            result = self.suite.run(self.binary, None, record=True)
+    @property
+    def _import_path(self) -> str:
+        return self.runner.package.import_path
+
+    def _reliable_tests(self) -> list[str] | None:
+        """None if all are, which needs no pattern on the command line."""
+        if not self.unreliable:
+            return None
+        return [test for test in self.tests if test not in self.unreliable]
+
+    def _run_alone(self, test: str) -> BinaryResult:
+        return self.runner.run(self.binary, [test], TRACE, deadline=self.deadline(is_retry=True))
+
+    def _run_whole_suite(self) -> BinaryResult:
+        for _ in range(_BASELINE_TRIES):
+            result = self.runner.run(self.binary, None, TRACE)
             if result.passed:
-                self.unreliable |= {test: SOMETIMES for failure in failures for test in failure.failed}
                 return result
-            failures.append(result)
             if result.ending != "failed":
                 break
-        raise self._red(result)
+            self.unreliable |= dict.fromkeys(result.failed_tests, _FLAKY)
+        raise self._red_baseline(result)
 
-    def _check_stability(self, pool: Executor, workers: int) -> None:
-        rounds = max(1, min(_MOST_ROUNDS, int(_ROUNDS_SECONDS / self.whole.outcome.seconds)))
-        patience = self.deadline(patient=True) * rounds
-
-        def repeat(times: int) -> Result:
-            return self.suite.run(self.binary, self.everything, flags=[f"-test.count={times}"], deadline=patience)
-
-        if all(result.passed for result in list(pool.map(repeat, [rounds] * workers))):
+    def _find_out_why_it_failed(self, test: str) -> None:
+        """For a test that failed when run alone, perhaps only because another ran beside it."""
+        self.alone[test] = self._run_alone(test)
+        if not self.alone[test].passed:
+            self.unreliable.setdefault(test, "fails when run alone")
             return
-        # A test may be flaky, may not bear a second pass in one process, or may not bear a neighbour.
+        self.check_flaky(test)
+        if test not in self.unreliable:
+            self.is_serial = True
+
+    def _check_stability(self, pool: Executor) -> None:
+        workers = self.runner.go.job.worker_count
+        rounds = max(1, min(_MOST_ROUNDS, int(_ROUNDS_SECONDS / self.whole.outcome.seconds)))
+        deadline = self.deadline(is_retry=True) * rounds
+
+        def repeat(times: int) -> BinaryResult:
+            return self.runner.run(
+                self.binary, self._reliable_tests(), flags=[f"-test.count={times}"], deadline=deadline
+            )
+
+        def pass_side_by_side(times: int, processes: int) -> bool:
+            results = list(pool.map(repeat, [times] * processes))
+            return all(result.passed for result in results)
+
+        if pass_side_by_side(rounds, workers):
+            return
+        # A test may be flaky, may fail in a second pass in one process, or may fail beside a copy of itself.
         for _ in range(max(rounds, _BASELINE_TRIES)):
             result = repeat(1)
-            if not result.passed and not result.failed:
-                raise self._red(result)
-            self.unreliable |= dict.fromkeys(result.failed, SOMETIMES)
-        if workers > 1 and not all(result.passed for result in list(pool.map(repeat, [1] * workers * rounds))):
-            self.runs_alone = True
+            if not result.passed and not result.failed_tests:
+                raise self._red_baseline(result)
+            self.unreliable |= dict.fromkeys(result.failed_tests, _FLAKY)
+        if workers > 1 and not pass_side_by_side(1, workers * rounds):
+            self.is_serial = True
 
-    def _red(self, result: Result) -> RedBaseline:
-        who = ", ".join(result.failed) or "the test binary"
-        what = {
-            "deadline": "did not end in time. Raise `timeout`",
-            "memory": "used more than `memory_mb`. Raise it",
-        }.get(result.ending, "fails. Make the tests pass first")
-        message = f"with no mutant on, {who} of {self.suite.package.import_path} {what}"
-        return RedBaseline(str(self.suite.runner.failure(message, result.outcome)))
+    def _red_baseline(self, result: BinaryResult) -> RedBaseline:
+        subject = f"{', '.join(result.failed_tests) or 'the test binary'} of {self._import_path}"
+        if result.ending == "deadline":
+            code, message = Code.COMMAND_TIMEOUT, f"{subject} did not end in time on unmutated code. Raise `timeout`"
+        elif result.ending == "memory":
+            code, message = Code.RED_BASELINE, f"{subject} used more than `memory_mb` on unmutated code. Raise it"
+        else:
+            code, message = Code.RED_BASELINE, f"{subject} fails on unmutated code. Make the tests pass first"
+        return RedBaseline(code, str(self.runner.go.job.runner.failure(code, message, result.outcome)))

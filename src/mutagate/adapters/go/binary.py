@@ -10,7 +10,9 @@ from typing import Literal, NamedTuple
 from mutagate.adapters.go.toolchain import Go, Package
 from mutagate.system.process.runner import Outcome
 
-_HIT_LIMIT = 96
+Ending = Literal["passed", "failed", "hit limit", "deadline", "memory", "crashed"]
+
+_ENDINGS: dict[int, Ending] = {0: "passed", 96: "hit limit", -9: "crashed", -15: "crashed"}  # by exit code
 _FAILED = re.compile(r"--- FAIL: (\w+) ")
 _TEST_NAME = re.compile(r"^(?:Test|Example|Fuzz)\w*$", re.MULTILINE)
 
@@ -21,18 +23,27 @@ class Switch(NamedTuple):
     site: int = 0
     choice: int = 0
     hit_limit: int = 0
+    trace: bool = False  # note which sites are reached
+
+
+OFF = Switch()
+TRACE = Switch(trace=True)
 
 
 class Binary(NamedTuple):
+    """A compiled test binary, with the overlay that it was built from."""
+
     path: Path
     overlay: Path | None
 
 
-class Result(NamedTuple):
-    ending: Literal["passed", "failed", "hit limit", "deadline", "memory", "crashed"]
-    failed: list[str]
+class BinaryResult(NamedTuple):
+    """How one run of a test binary ended."""
+
+    ending: Ending
+    failed_tests: list[str]
     outcome: Outcome
-    sites: set[int]  # these two only if recorded
+    sites: set[int]  # these two only if the run was traced
     hits: int
 
     @property
@@ -40,20 +51,18 @@ class Result(NamedTuple):
         return self.ending == "passed"
 
 
-OFF = Switch()
-
-
 class BinaryRunner:
+    """Runs the test binaries of one package, with the user's flags."""
+
     def __init__(self, go: Go, package: Package, memory: int) -> None:
         self.package = package
-        self.runner = go.job.runner
-        self._go = go
+        self.go = go
         self._memory = memory
-        self._top_level, slash, subtests = go.flags.run.partition("/")
-        self._subtests = slash + subtests
+        self._top_level_pattern, slash, subtests = go.flags.run.partition("/")
+        self._subtest_pattern = slash + subtests
 
     def list_tests(self, binary: Binary) -> list[str]:
-        listing = self._start(binary, [f"-test.list={self._top_level or '.'}"], OFF, "", None)
+        listing = self._start(binary, [f"-test.list={self._top_level_pattern or '.'}"], OFF, None)
         return list(dict.fromkeys(_TEST_NAME.findall(listing.stdout)))
 
     def run(
@@ -64,47 +73,55 @@ class BinaryRunner:
         *,
         flags: Sequence[str] = (),
         deadline: float | None = None,
-        record: bool = False,
-    ) -> Result:
+    ) -> BinaryResult:
         """Runs the named tests, or all of them."""
-        pattern = self._go.flags.run if tests is None else f"^({'|'.join(tests)})${self._subtests}"
-        notes = self._go.job.scratch / f"{threading.get_ident()}.hits"
-        if record:
-            notes.write_text("")
-        flags = [*([f"-test.run={pattern}"] if pattern else []), *flags]
-        outcome = self._start(binary, flags, switch, str(notes) if record else "", deadline)
-        facts = [line.split() for line in notes.read_text().splitlines()] if record else []
-        sites = {int(number) for kind, number in facts if kind == "site"}
-        hits = max((int(number) for kind, number in facts if kind == "hits"), default=0)
-        failed = list(dict.fromkeys(_FAILED.findall(outcome.stdout))) if outcome.exit_code else []
-        if outcome.stopped:
-            return Result(outcome.stopped, failed, outcome, sites, hits)
-        endings: dict[int, Literal["passed", "hit limit", "crashed"]] = {
-            0: "passed",
-            _HIT_LIMIT: "hit limit",
-            -9: "crashed",
-            -15: "crashed",
-        }
-        return Result(endings.get(outcome.exit_code, "failed"), failed, outcome, sites, hits)
+        pattern = self.go.flags.run
+        if tests is not None:
+            pattern = f"^({'|'.join(tests)})${self._subtest_pattern}"
+        if pattern:
+            flags = [f"-test.run={pattern}", *flags]
+        outcome = self._start(binary, flags, switch, deadline)
+        sites, hits = self._read_trace() if switch.trace else (set(), 0)
+        failed_tests = []
+        if outcome.exit_code:
+            failed_tests = list(dict.fromkeys(_FAILED.findall(outcome.stdout)))
+        ending = outcome.stopped or _ENDINGS.get(outcome.exit_code, "failed")
+        return BinaryResult(ending, failed_tests, outcome, sites, hits)
 
     def discard(self, binary: Binary) -> None:
         for path in binary.path.parent.glob(f"*{binary.path.name}*"):
             path.unlink()
 
-    def _start(self, binary: Binary, flags: list[str], switch: Switch, notes: str, deadline: float | None) -> Outcome:
+    @property
+    def _trace_file(self) -> Path:
+        return self.go.job.scratch / f"{threading.get_ident()}.hits"
+
+    def _read_trace(self) -> tuple[set[int], int]:
+        sites = set()
+        hits = 0
+        for line in self._trace_file.read_text().splitlines():
+            kind, number = line.split()
+            if kind == "site":
+                sites.add(int(number))
+            else:
+                hits = max(hits, int(number))
+        return sites, hits
+
+    def _start(self, binary: Binary, flags: Sequence[str], switch: Switch, deadline: float | None) -> Outcome:
+        runner = self.go.job.runner
         # Each worker has its own name for the binary, and so its own file of settings beside it.
-        own = binary.path.with_name(f"{threading.get_ident()}-{binary.path.name}")
-        if not own.exists():
-            os.link(binary.path, own)
-        setting = f"{switch.site} {switch.choice} {switch.hit_limit} {notes}"
-        beside = own.with_name(f"{own.name}.switch")
-        beside.unlink(missing_ok=True)  # ext4 flushes a file that is truncated and written again
-        beside.write_text(setting)
-        env = {
-            "MUTAGATE_SWITCH": setting,
-            "PATH": f"{self._go.settings['GOROOT']}/bin:{self.runner.env.get('PATH', '')}",
-        }
+        own_binary = binary.path.with_name(f"{threading.get_ident()}-{binary.path.name}")
+        if not own_binary.exists():
+            os.link(binary.path, own_binary)
+        setting = f"{switch.site} {switch.choice} {switch.hit_limit} "
+        if switch.trace:
+            self._trace_file.write_text("")
+            setting += str(self._trace_file)
+        setting_file = own_binary.with_name(f"{own_binary.name}.switch")
+        setting_file.unlink(missing_ok=True)  # ext4 flushes a file that is truncated and written again
+        setting_file.write_text(setting)
+        env = {"MUTAGATE_SWITCH": setting, "PATH": f"{self.go.settings['GOROOT']}/bin:{runner.env.get('PATH', '')}"}
         if binary.overlay:  # so that a test which builds the program builds the mutated one
-            env["GOFLAGS"] = f"{self._go.settings.get('GOFLAGS', '')} '-overlay={binary.overlay}'".strip()
-        argv = [str(own), "-test.paniconexit0", *flags, *self._go.flags.test]
-        return self.runner.capture(argv, Path(self.package.dir), env=env, timeout=deadline, memory=self._memory)
+            env["GOFLAGS"] = f"{self.go.settings.get('GOFLAGS', '')} '-overlay={binary.overlay}'".strip()
+        argv = [str(own_binary), "-test.paniconexit0", *flags, *self.go.flags.test]
+        return runner.capture(argv, Path(self.package.dir), env=env, timeout=deadline, memory=self._memory)

@@ -1,28 +1,29 @@
 """gremlins 0.6, for teams that already use it. Its report names a token's place and no more."""
 
+import contextlib
 import re
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from msgspec import Struct
 
-from mutagate.adapters.base import (
-    Adapter,
-    Toolchain,
+from mutagate.adapters.base import Job, Toolchain, ToolSpec
+from mutagate.adapters.go.settings import GO_SOURCES, go_fingerprint, go_settings
+from mutagate.adapters.report_checks import (
     age_notes,
-    default_workers,
     known_status,
-    reported_file,
+    reported_source,
+    require_report,
     require_version,
+    stale_report,
 )
-from mutagate.adapters.go import GoEngine
-from mutagate.adapters.go.toolchain import fingerprint, go_settings
 from mutagate.core.mutant import Mutant, Status, ToolResult
-from mutagate.project.gate_file import MutationGate
 from mutagate.project.port import Port
 from mutagate.project.selection import Selection
+from mutagate.source.file import Source
 from mutagate.source.positions import Positions
 from mutagate.system import files
-from mutagate.system.errors import MutagateError
+from mutagate.system.errors import Code, MutagateError
 
 # gremlins' name: ours for the same edit, and what each token becomes.
 OPERATORS = {
@@ -63,6 +64,8 @@ _BEFORE_OPERAND = re.compile(r"""(?:[^\w)\]}"'`.]|\b(?:return|case|if|for|switch
 
 
 class _Mutation(Struct):
+    """A mutant in gremlins' report. Its column counts bytes."""
+
     type: str
     status: str
     line: int
@@ -70,78 +73,101 @@ class _Mutation(Struct):
 
 
 class _File(Struct):
+    """A source file in gremlins' report."""
+
     file_name: str
     mutations: list[_Mutation]
 
 
 class _Report(Struct):
+    """gremlins' report."""
+
     files: list[_File]
 
 
-class Gremlins(Adapter[MutationGate]):
-    suffixes = GoEngine.suffixes
-    tests = GoEngine.tests
-    not_sources = GoEngine.not_sources
+class Gremlins:
+    """The adapter for gremlins. It narrows a run to files."""
 
-    def prepare(self) -> Toolchain:
-        self.refuse_args(["--test-cpu"], "makes gremlins call every mutant killed")
-        self.refuse_args(["-D", "--diff", "-d", "--dry-run"], "leaves mutants untested")
-        said = self.probe([*self.command("gremlins"), "--version"], INSTALL)
-        # A build from source calls itself `dev`.
-        version = "dev" if re.search(r"\bdev\b", said) else require_version("gremlins", said, (0, 6), (0, 7), INSTALL)
-        settings = {name: value for name, value in self.runner.env.items() if name.startswith("GREMLINS_")}
-        return Toolchain(
-            version, None if version == "dev" else [said, settings, fingerprint(self, go_settings(self, ["go"]))]
+    def __init__(self, job: Job) -> None:
+        job.refuse_args(["--test-cpu"], "makes gremlins call every mutant killed")
+        job.refuse_args(["-D", "--diff", "-d", "--dry-run"], "leaves mutants untested")
+        self._job = job
+        version_line = job.probe([*job.command("gremlins"), "--version"], INSTALL)
+        if re.search(r"\bdev\b", version_line):  # a build from source
+            self.toolchain = Toolchain("dev", fingerprint=None)
+            return
+        version = require_version("gremlins", version_line, (0, 6), (0, 7), INSTALL)
+        settings = {name: value for name, value in job.runner.env.items() if name.startswith("GREMLINS_")}
+        self.toolchain = Toolchain(
+            version, [version_line, settings, go_fingerprint(job.port, go_settings(job, ["go"]))]
         )
 
-    def run(self, selection: Selection | None) -> ToolResult:
-        report = self.job.scratch / "gremlins.json"
-        argv = [
-            *self.command("gremlins"),
-            "unleash",
-            "-o",
-            str(report),
-            "--workers",
-            str(self.job.workers or default_workers()),
-        ]
-        # Its deadline is a multiple of the coverage pass, which Go's test cache would shorten to nothing.
-        argv += ["--timeout-coefficient", "20", *(["--config", str(self.config_path)] if self.config_path else [])]
-        for path, file in self.port.below_workdir().items() if selection else ():
-            if selection and path.endswith(".go") and not path.endswith("_test.go") and file not in selection.parts:
-                argv += ["-E", "^" + re.sub(r"([^\w/ ])", r"\\\1", path, flags=re.ASCII if path.isascii() else 0) + "$"]
-        env = {"GOFLAGS": f"{self.runner.env.get('GOFLAGS', '')} -count=1".strip(), "TMPDIR": str(self.job.scratch)}
-        self.job.progress("running gremlins")
-        outcome = self.runner.run([*argv, *self.args], self.port.workdir, env=env)
-        if selection and outcome.exit_code == 0 and "No results to report" in outcome.output:
-            return ToolResult()
-        return self.fresh_report(report, outcome, good_exits=(0, 10, 11))
+    def mutable_files(self) -> Collection[str]:
+        return GO_SOURCES.files(self._job.port)
 
-    @classmethod
-    def parse(cls, port: Port, report: Path) -> ToolResult:
-        findings = ToolResult(notes=["gremlins reports a mutant that does not compile as killed; `tool: go` does not."])
-        for reported in files.read_json(report, _Report, "gremlins report").files:
-            source = port.checkout[reported_file(port, port.workdir / reported.file_name.replace("\\", "/"), report)]
-            if "testdata" in Path(reported.file_name).parts:
-                continue
-            where = Positions(source.text, "utf-8", counts_bom=source.has_bom)
-            for mutation in reported.mutations:
-                status = known_status(_STATUSES, mutation.status, report)
-                if mutation.type not in OPERATORS:
-                    raise MutagateError(f"{report}: unknown mutator `{mutation.type}`. Use gremlins 0.6.")
-                mutator, swaps = OPERATORS[mutation.type]
-                try:
-                    token = _TOKEN.match(source.text, where.offset(mutation.line, mutation.column))
-                except ValueError:
-                    token = None
-                if token is None or token[0] not in swaps:
-                    raise MutagateError(
-                        f"{report}: {source.file}:{mutation.line}:{mutation.column} holds no token for "
-                        f"{mutation.type}, "
-                        "so the report is old. Run gremlins again."
-                    )
-                if token[0] in "+-" and _BEFORE_OPERAND.search(source.code[: token.start()][-200:].rstrip()):
-                    mutator = "UnarySign"
-                if swaps[token[0]] != token[0]:
-                    findings.mutants.append(Mutant(source.file, *token.span(), mutator, swaps[token[0]], status))
-        findings.notes += age_notes(port, report, (mutant.file for mutant in findings.mutants))
-        return findings
+    def run(self, selection: Selection) -> Iterator[ToolResult]:
+        job = self._job
+        report = job.scratch / "gremlins.json"
+        argv = [*job.command("gremlins"), "unleash", "-o", str(report), "--workers", str(job.worker_count)]
+        # Its deadline is a multiple of the coverage pass, which Go's test cache would shorten to nothing.
+        argv += ["--timeout-coefficient", "20"]
+        env = {"GOFLAGS": f"{job.runner.env.get('GOFLAGS', '')} -count=1".strip(), "TMPDIR": str(job.scratch)}
+        if config := job.config_path():
+            argv += ["--config", str(config)]
+        if not selection.is_everything:
+            argv += _exclusions(job.port, selection)
+        job.progress("running gremlins")
+        outcome = job.runner.run([*argv, *job.args], job.port.workdir, env=env)
+        if not selection.is_everything and outcome.exit_code == 0 and "No results to report" in outcome.output:
+            return
+        require_report(job, report, outcome, good_exits=(0, 10, 11))
+        yield _parse(job.port, report)
+
+
+def _exclusions(port: Port, selection: Selection) -> list[str]:
+    arguments = []
+    for path, file in port.below_workdir().items():
+        if path.endswith(".go") and not path.endswith("_test.go") and file not in selection.files:
+            escaped = re.sub(r"([^\w/ ])", r"\\\1", path)
+            arguments += ["-E", f"^{escaped}$"]
+    return arguments
+
+
+def _parse(port: Port, report: Path) -> ToolResult:
+    mutants = []
+    for reported in files.read_json(report, _Report, "gremlins report").files:
+        source = reported_source(port, port.workdir / reported.file_name.replace("\\", "/"), report)
+        if "testdata" in Path(reported.file_name).parts:
+            continue
+        positions = Positions(source.text, "utf-8", counts_bom=source.has_bom)
+        for mutation in reported.mutations:
+            mutant = _mutant(mutation, source, positions, report)
+            if mutant.replacement != source.text[mutant.start : mutant.end]:
+                mutants.append(mutant)
+    note = "gremlins reports a mutant that does not compile as killed; `tool: go` does not."
+    return ToolResult(mutants, notes=[note, *age_notes(port, report, mutants)])
+
+
+def _mutant(mutation: _Mutation, source: Source, positions: Positions, report: Path) -> Mutant:
+    status = known_status(_STATUSES, mutation.status, report)
+    if mutation.type not in OPERATORS:
+        raise MutagateError(Code.UNSUPPORTED_VERSION, f"{report}: unknown mutator `{mutation.type}`. Use gremlins 0.6.")
+    mutator, swaps = OPERATORS[mutation.type]
+    token = None
+    with contextlib.suppress(ValueError):
+        token = _TOKEN.match(source.text, positions.offset(mutation.line, mutation.column))
+    if token is None or token[0] not in swaps:
+        raise stale_report(
+            report, f"{source.file}:{mutation.line}:{mutation.column} holds no token for {mutation.type}"
+        )
+    if token[0] in "+-" and _BEFORE_OPERAND.search(source.code[: token.start()][-200:].rstrip()):
+        mutator = "UnarySign"
+    return Mutant(source.file, token.start(), token.end(), mutator, swaps[token[0]], status)
+
+
+SPEC = ToolSpec(
+    sources=GO_SOURCES,
+    open=Gremlins,
+    parse=_parse,
+    mutator_aliases={theirs: ours for theirs, (ours, _) in OPERATORS.items()},
+)

@@ -1,85 +1,100 @@
-"""Putting one mutant before one package's tests, and believing only what happens twice."""
+"""Running one package's tests on one mutant, and trusting only what happens twice."""
 
 from typing import NamedTuple
 
 from mutagate.adapters.go.baseline import SuiteBaseline
-from mutagate.adapters.go.binary import OFF, Binary, Result, Switch
+from mutagate.adapters.go.binary import OFF, Binary, BinaryResult, Switch
 from mutagate.core.mutant import Status
 
 _TRUSTED_AFTER = 2  # confirmed kills
 _MOST_PATTERN_BYTES = 100_000  # Linux allows one argument 128 KiB
-_ENDLESS = {"hit limit": "endless loop", "deadline": "deadline expired twice", "memory": "memory cap exceeded"}
+_TIMEOUT_DETAILS = {"hit limit": "endless loop", "deadline": "deadline expired twice", "memory": "memory cap exceeded"}
 
 
 class MutantOutcome(NamedTuple):
+    """What the tests of one package did with one mutant."""
+
     status: Status
     killer: str | None = None
     detail: str = ""
 
 
 class MutantRun:
-    def __init__(self, survey: SuiteBaseline, binary: Binary, switch: Switch = OFF) -> None:
-        self._survey = survey
+    """The test runs for one mutant, which is either switched on or compiled into the binary."""
+
+    def __init__(self, baseline: SuiteBaseline, binary: Binary, switch: Switch = OFF) -> None:
+        self._baseline = baseline
         self._binary = binary
         self._switch = switch
-        self._doubtful: set[str] = set()
+        self._failed_only_once: set[str] = set()
 
     def run(self, *stages: list[str]) -> MutantOutcome:
         """Tries each set of tests in turn, and then all of them, since state may pass from one test to the next."""
         tried: list[list[str]] = []
-        for stage in (*filter(None, stages), self._survey.tests):
-            if stage not in tried and (finding := self._try(stage)):
-                return finding
+        for stage in (*filter(None, stages), self._baseline.tests):
+            if stage not in tried and (outcome := self._run_stage(stage)):
+                return outcome
             tried.append(stage)
         return MutantOutcome("survived")
 
-    def _try(self, stage: list[str]) -> MutantOutcome | None:
-        survey = self._survey
-        while (tests := [t for t in stage if t not in survey.unreliable and t not in self._doubtful]) or not stage:
-            result = self._attempt(tests)
+    def _run_stage(self, stage: list[str]) -> MutantOutcome | None:
+        """None if the mutant survives these tests."""
+        while True:
+            distrusted = self._failed_only_once.union(self._baseline.unreliable)
+            tests = [test for test in stage if test not in distrusted]
+            if stage and not tests:  # an empty stage still runs the binary, for its TestMain
+                return None
+            result = self._run_tests(tests)
             if result.passed:
                 return None
             if result.ending == "crashed":
                 return MutantOutcome(
                     "crashed", detail=f"the test binary was killed by signal {-result.outcome.exit_code}"
                 )
-            if result.ending in _ENDLESS:
-                return MutantOutcome("timeout", detail=_ENDLESS[result.ending])
-            killer = tests[0] if len(tests) == 1 else next((test for test in result.failed if test in tests), None)
-            if self._confirms(killer, tests):
+            if result.ending in _TIMEOUT_DETAILS:
+                return MutantOutcome("timeout", detail=_TIMEOUT_DETAILS[result.ending])
+            killer = _first_failed(tests, result)
+            if self._confirm_kill(killer, tests):
                 return MutantOutcome("killed", killer)
             if killer is None:
                 return None
-            self._doubtful.add(killer)
-            survey.investigate(killer)
-        return None
+            self._failed_only_once.add(killer)
+            self._baseline.check_flaky(killer)
 
-    def _confirms(self, killer: str | None, tests: list[str]) -> bool:
-        survey = self._survey
-        if killer and tests == [killer] and survey.confirmed_kills[killer] >= _TRUSTED_AFTER:
+    def _confirm_kill(self, killer: str | None, tests: list[str]) -> bool:
+        baseline = self._baseline
+        if killer and tests == [killer] and baseline.confirmed_kills[killer] >= _TRUSTED_AFTER:
             return True
-        if killer and not self._attempt([killer]).passed:
-            survey.confirmed_kills[killer] += 1
+        if killer and not self._run_tests([killer]).passed:
+            baseline.confirmed_kills[killer] += 1
             return True
-        if tests == [killer] or self._attempt(tests).passed:
+        if tests == [killer] or self._run_tests(tests).passed:
             return False
         # It takes several tests together. That is a kill only if they pass together without the mutant.
-        return MutantRun(survey, survey.binary)._attempt(tests).passed
+        return MutantRun(baseline, baseline.binary)._run_tests(tests).passed
 
-    def _attempt(self, tests: list[str]) -> Result:
+    def _run_tests(self, tests: list[str]) -> BinaryResult:
         """A limit that is reached is tried again with more room, so that a busy machine changes no verdict."""
-        survey = self._survey
-        is_all = len(tests) == len(survey.tests) or sum(map(len, tests)) + len(tests) > _MOST_PATTERN_BYTES
-        for patient in (False, True):
-            switch = self._switch._replace(hit_limit=survey.hit_limit(patient=patient))
-            with survey.turn():
-                result = survey.suite.run(
+        baseline = self._baseline
+        runs_all = len(tests) == len(baseline.tests) or len("|".join(tests)) >= _MOST_PATTERN_BYTES
+        for is_retry in (False, True):
+            with baseline.run_lock():
+                result = baseline.runner.run(
                     self._binary,
-                    None if is_all else tests,
-                    switch,
+                    None if runs_all else tests,
+                    self._switch._replace(hit_limit=baseline.hit_limit(is_retry=is_retry)),
                     flags=["-test.failfast"],
-                    deadline=survey.deadline(patient=patient),
+                    deadline=baseline.deadline(is_retry=is_retry),
                 )
             if result.ending in ("passed", "failed", "memory"):
                 break
         return result
+
+
+def _first_failed(tests: list[str], result: BinaryResult) -> str | None:
+    if len(tests) == 1:  # it may have ended the process before its failure was printed
+        return tests[0]
+    for test in result.failed_tests:
+        if test in tests:
+            return test
+    return None

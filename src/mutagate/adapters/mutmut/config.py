@@ -1,7 +1,6 @@
 """mutmut's own configuration: which files it will mutate, and what a new project needs."""
 
 import configparser
-import contextlib
 import fnmatch
 import tomllib
 from pathlib import Path
@@ -9,7 +8,9 @@ from typing import Any
 
 from mutagate.project.port import Port
 from mutagate.system import files
-from mutagate.system.errors import MutagateError
+from mutagate.system.errors import Code, MutagateError
+
+PROJECT_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
 
 _LIST_KEYS = ("source_paths", "paths_to_mutate", "only_mutate", "do_not_mutate", "also_copy", "tests_dir")
 _PYTEST_FILES = ("conftest.py", "pytest.ini", ".pytest.ini", "tox.ini")
@@ -17,75 +18,106 @@ _PYTEST_FILES = ("conftest.py", "pytest.ini", ".pytest.ini", "tox.ini")
 
 def mutated_modules(port: Port) -> dict[str, str]:
     """For each file that mutmut would mutate, what the names of its mutants start with."""
-    config = _read(port.workdir)
+    config = read_settings(port.workdir)
     roots = config.get("source_paths") or config.get("paths_to_mutate") or _guessed_roots(port.workdir)
     if not roots:
         raise MutagateError(
+            Code.INVALID_TOOL_CONFIG,
             'mutmut cannot guess where the code is. Add [tool.mutmut] source_paths = ["..."] to '
-            f"{port.path}/pyproject.toml."
+            f"{port.path}/pyproject.toml.",
         )
-    only, never = config.get("only_mutate") or ["*"], config.get("do_not_mutate", [])
-    return {
-        file: f"{path.removesuffix('.py').replace('/', '.').removeprefix('src.')}.".replace(".__init__.", ".")
-        for path, file in port.below_workdir().items()
-        if path.endswith(".py")
-        and any(Path(path).is_relative_to(root) for root in roots)
-        and any(fnmatch.fnmatch(path, pattern) for pattern in only)
-        and not any(fnmatch.fnmatch(path, pattern) for pattern in never)
-    }
+    included = config.get("only_mutate") or ["*"]
+    excluded = config.get("do_not_mutate", [])
+    modules = {}
+    for path, file in port.below_workdir().items():
+        is_source = path.endswith(".py") and any(map(Path(path).is_relative_to, roots))
+        if is_source and _matches_any(path, included) and not _matches_any(path, excluded):
+            dotted = path.removesuffix(".py").replace("/", ".").removeprefix("src.")
+            modules[file] = f"{dotted}.".replace(".__init__.", ".")
+    return modules
 
 
 def detect(folder: Path) -> dict[str, object] | None:
     has_tests = any(any(folder.glob(pattern)) for pattern in ("test*.py", "tests/**/*.py", "test/**/*.py"))
-    if not has_tests or not any((folder / name).is_file() for name in ("pyproject.toml", "setup.cfg", "setup.py")):
+    if not has_tests or not any((folder / name).is_file() for name in PROJECT_FILES):
         return None
-    requirements = ["pytest", *sorted(path.name for path in folder.glob("requirements*.txt"))]
-    with contextlib.suppress(OSError, ValueError):
-        data = tomllib.loads((folder / "pyproject.toml").read_text("utf-8-sig"))
-        project = data.get("project", {})
-        groups = (project.get("optional-dependencies", {}), data.get("dependency-groups", {}))
-        for_tests = [item for group in groups for name in ("test", "tests") for item in group.get(name, ())]
-        requirements += [item for item in (*project.get("dependencies", ()), *for_tests) if isinstance(item, str)]
-    return {"requirements": list(dict.fromkeys(requirements))}
+    requirement_files = sorted(path.name for path in folder.glob("requirements*.txt"))
+    return {"requirements": list(dict.fromkeys(["pytest", *requirement_files, *_declared_requirements(folder)]))}
 
 
 def starter_files(folder: Path) -> dict[str, str]:
-    if _read(folder):
+    if read_settings(folder):
         return {}
-    packages = [path.parent.name for path in folder.glob("*/__init__.py")] or [
-        path.name for path in folder.glob("*.py")
-    ]
-    own = sorted(
-        name
-        for name in packages
-        if not name.startswith("test") and name not in ("setup.py", "noxfile.py", "conftest.py")
-    )
-    settings = {
-        "source_paths": [] if _guessed_roots(folder) else own,
-        "also_copy": [name for name in _PYTEST_FILES if (folder / name).is_file()],
-    }
-    lines = [f"{key} =" + "".join(f"\n    {value}" for value in values) for key, values in settings.items() if values]
-    return {"setup.cfg": "\n".join(["[mutmut]", *lines, ""])} if lines else {}
+    settings = {}
+    if not _guessed_roots(folder):
+        settings["source_paths"] = _top_level_sources(folder)
+    settings["also_copy"] = [name for name in _PYTEST_FILES if (folder / name).is_file()]
+    text = ""
+    for key, values in settings.items():
+        if values:
+            text += "\n    ".join([f"{key} =", *values]) + "\n"
+    if not text:
+        return {}
+    return {"setup.cfg": f"[mutmut]\n{text}"}
+
+
+def read_settings(folder: Path) -> dict[str, Any]:
+    path = folder / "pyproject.toml"
+    settings = None
+    try:
+        if path.exists():
+            settings = tomllib.loads(files.read_document(path)).get("tool", {}).get("mutmut")
+        if settings is None:
+            path = folder / "setup.cfg"
+            settings = _read_setup_cfg(path)
+    except (ValueError, configparser.Error) as error:
+        raise MutagateError(Code.INVALID_TOOL_CONFIG, f"{path}: {error}. Fix it; mutmut also refuses a BOM.") from None
+    for key, value in settings.items():
+        if (key in _LIST_KEYS or key.startswith("pytest_add")) and not isinstance(value, list):
+            message = f'{path}: mutmut would read `{key}` letter by letter. Write {key} = ["{value}"].'
+            raise MutagateError(Code.INVALID_TOOL_CONFIG, message)
+    return dict(settings)
+
+
+def _read_setup_cfg(path: Path) -> dict[str, list[str]]:
+    parser = configparser.ConfigParser()
+    parser.read(path)
+    if not parser.has_section("mutmut"):
+        return {}
+    return {key: list(filter(None, value.split("\n"))) for key, value in parser["mutmut"].items()}
+
+
+def _matches_any(path: str, patterns: list[str]) -> bool:
+    return any(fnmatch.fnmatch(path, pattern) for pattern in patterns)
+
+
+def _declared_requirements(folder: Path) -> list[str]:
+    """The project's dependencies, and those of its tests."""
+    try:
+        data = tomllib.loads((folder / "pyproject.toml").read_text("utf-8-sig"))
+    except (OSError, ValueError):
+        return []
+    project = data.get("project", {})
+    requirements = list(project.get("dependencies", ()))
+    for groups in (project.get("optional-dependencies", {}), data.get("dependency-groups", {})):
+        requirements += groups.get("test", []) + groups.get("tests", [])
+    return [item for item in requirements if isinstance(item, str)]
+
+
+def _top_level_sources(folder: Path) -> list[str]:
+    packages = [path.parent for path in folder.glob("*/__init__.py")]
+    sources = []
+    for path in sorted(packages or folder.glob("*.py")):
+        if not path.name.startswith("test") and path.name not in ("setup.py", "noxfile.py", "conftest.py"):
+            sources.append(path.name)
+    return sources
 
 
 def _guessed_roots(folder: Path) -> list[str]:
+    """The guess that mutmut makes when its config names no `source_paths`."""
     name = folder.name
-    guesses = ("lib", "src", name, *(name.replace(gap, joint) for joint in ("_", "") for gap in "- "), f"{name}.py")
-    return [guess for guess in guesses if (folder / guess).exists()][:1]
-
-
-def _read(folder: Path) -> dict[str, Any]:
-    path = folder / "pyproject.toml"
-    try:
-        config = tomllib.loads(files.read_document(path)).get("tool", {}).get("mutmut") if path.exists() else None
-        if config is None:
-            parser, path = configparser.ConfigParser(), path.with_name("setup.cfg")
-            parser.read(path)
-            section = parser["mutmut"] if parser.has_section("mutmut") else {}
-            config = {key: [item for item in value.split("\n") if item] for key, value in section.items()}
-    except (ValueError, configparser.Error) as error:
-        raise MutagateError(f"{path}: {error}. Mend it; mutmut also refuses a BOM.") from None
-    for key, value in config.items():
-        if (key in _LIST_KEYS or key.startswith("pytest_add")) and not isinstance(value, list):
-            raise MutagateError(f'{path}: mutmut would read `{key}` letter by letter. Write {key} = ["{value}"].')
-    return dict(config)
+    spellings = (name, name.replace("-", "_"), name.replace(" ", "_"), name.replace("-", ""), name.replace(" ", ""))
+    for guess in ("lib", "src", *spellings, f"{name}.py"):
+        if (folder / guess).exists():
+            return [guess]
+    return []

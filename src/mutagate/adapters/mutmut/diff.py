@@ -34,10 +34,11 @@ _OPERATORS = {
     "LoopControl": "break continue",
     "BooleanLiteral": "True False",
 }
-_OPERATOR_NAMES = {operator: name for name, operators in _OPERATORS.items() for operator in operators.split()}
 
 
-class Change(NamedTuple):
+class FunctionChange(NamedTuple):
+    """The edit that turns a function into one of its mutants."""
+
     start: int  # in the original function's text
     end: int
     replacement: str
@@ -45,17 +46,20 @@ class Change(NamedTuple):
 
 
 class _Tokens(NamedTuple):
+    """The tokens of a function, without its comments."""
+
     words: list[str]
     spans: list[tuple[int, int]]
 
 
-def change_between(original: str, mutated: str) -> Change:
+def change_between(original: str, mutated: str) -> FunctionChange:
     old, new = _tokens(original), _tokens(mutated)
     first, old_end, new_end = _differing(old.words, new.words)
     start, end = _extent(old, first, old_end)
     replacement = mutated[slice(*_extent(new, first, new_end))]
-    before = old.words[first - 1] if first else ""
-    return Change(start, end, replacement, _name(old.words[first:old_end], new.words[first:new_end], before))
+    is_attribute = old.words[first - 1 : first] == ["."]
+    mutator = _mutator_name(old.words[first:old_end], new.words[first:new_end], is_attribute=is_attribute)
+    return FunctionChange(start, end, replacement, mutator)
 
 
 @lru_cache(maxsize=4)  # each function is compared with all of its mutants in turn
@@ -94,27 +98,41 @@ def _differing(old: list[str], new: list[str]) -> tuple[int, int, int]:
     return first, old_end, new_end
 
 
-def _name(old: list[str], new: list[str], before: str) -> str:
+def _mutator_name(old: list[str], new: list[str], *, is_attribute: bool) -> str:
     if not new:
-        if old in (["not"], ["~"]):
-            return "NegationRemoval"
-        return "CaseRemoval" if old[:1] == ["case"] else "ArgumentRemoval"
+        return _name_for_removal(old)
     if new in (["None"], ["(", "None", ")"]):
         return "ValueToNone"
     if old == ["None"] and len(new) == 1:
         return "NoneToValue"
     if len(new) > len(old) and new[-2:] in (["and", "False"], ["or", "True"]):
         return f"Condition{new[-1]}"
-    if len(old) != 1 or len(new) != 1:
-        return "Expression"
-    if new == ["="]:
+    if len(old) == len(new) == 1:
+        return _name_for_one_token(old[0], new[0], is_attribute=is_attribute)
+    return "Expression"
+
+
+def _name_for_removal(old: list[str]) -> str:
+    if old in (["not"], ["~"]):
+        return "NegationRemoval"
+    if old[:1] == ["case"]:
+        return "CaseRemoval"
+    return "ArgumentRemoval"
+
+
+def _name_for_one_token(old: str, new: str, *, is_attribute: bool) -> str:
+    if new == "=":
         return "SelfAssignment"
-    if name := _OPERATOR_NAMES.get("".join(old[0].split())):
-        return name
-    if old[0][-1] in "\"'":
-        return "StringLiteral" if len(new[0]) == len(old[0]) + 4 and new[0][-3:-1] == "XX" else "StringCase"
-    if old[0][0] in ".0123456789":
+    for name, operators in _OPERATORS.items():
+        if "".join(old.split()) in operators.split():
+            return name
+    if old[-1] in "\"'":
+        is_wrapped_in_xx = len(new) == len(old) + 4 and new[-3:-1] == "XX"
+        return "StringLiteral" if is_wrapped_in_xx else "StringCase"
+    if old[0] in ".0123456789":
         return "NumberLiteral"
-    if new[0] == f"{old[0]}XX":
+    if new == f"{old}XX":
         return "KeywordName"
-    return "MethodSwap" if before == "." or old == ["deepcopy"] else "Expression"
+    if is_attribute or old == "deepcopy":
+        return "MethodSwap"
+    return "Expression"

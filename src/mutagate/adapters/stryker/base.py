@@ -1,32 +1,26 @@
 """What StrykerJS and Stryker.NET have in common."""
 
 import re
-from functools import cached_property
+from collections.abc import Iterable
 from pathlib import Path
-from typing import ClassVar
 
-from mutagate.adapters import elements
-from mutagate.adapters.base import Adapter
-from mutagate.core.mutant import ToolResult
-from mutagate.project.gate_file import MutationGate
-from mutagate.project.port import Port
+from mutagate.adapters.base import Job
+from mutagate.core.mutant import Mutant
 
 
-class Stryker(Adapter[MutationGate]):
-    config_names: ClassVar[tuple[str, ...]]
-    """Those that the tool looks for, in its order."""
+def splice_node(mutant: Mutant) -> str:
+    """A node is replaced, not text: `a && b` turned to `a || b` must stay one operand of `a && b && c`."""
+    is_assignment = re.search(r"[&|^?]=", mutant.replacement)
+    if mutant.mutator.startswith(("Logical", "Bitwise")) and not is_assignment:
+        return f"({mutant.replacement})"
+    return mutant.replacement
 
-    @classmethod
-    def parse(cls, port: Port, report: Path) -> ToolResult:
-        return elements.read_report(port, report)
 
-    @classmethod
-    def spliced(cls, mutator: str, replacement: str) -> str:
-        """A node is replaced, not text: `a && b` turned to `a || b` must stay one operand of `a && b && c`."""
-        binds_differently = mutator.startswith(("Logical", "Bitwise")) and not re.search(r"[&|^?]=", replacement)
-        return f"({replacement})" if binds_differently else replacement
-
-    @cached_property
-    def user_config(self) -> Path | None:
-        usual = (self.port.workdir / name for name in self.config_names)
-        return self.config_path or next(filter(Path.is_file, usual), None)
+def find_user_config(job: Job, usual_names: Iterable[str]) -> Path | None:
+    """`usual_names` are those that the tool looks for, in its order."""
+    if path := job.config_path():
+        return path
+    for name in usual_names:
+        if (job.port.workdir / name).is_file():
+            return job.port.workdir / name
+    return None

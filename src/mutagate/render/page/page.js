@@ -63,7 +63,7 @@ function mutantCard(mutant) {
   const side = (lines, sign, tone) => lines.map((text) => element("pre", tone, `${sign} ${text.replace(new RegExp(`^\\s{0,${Math.min(margin, 999)}}`), "")}`));
   return element("div", `mutant ${mutant.verdict}`,
     element("div", "head", badge(mutant.verdict), element("strong", "", mutant.mutator),
-      element("code", "quiet", `${mutant.line}:${mutant.column} ${mutant.id}`), element("span", "quiet", mutant.fate),
+      element("code", "quiet", `${mutant.line}:${mutant.column} ${mutant.id}`), element("span", "quiet", mutant.status_label),
       mutant.command && button("Copy approve command", (node) => copy(mutant.command, node))),
     mutant.before.length ? [...side(mutant.before, "-", "removed"), ...side(mutant.after, "+", "added")] : element("pre", "", mutant.change),
     mutant.reason && element("p", "", mutant.reason),
@@ -154,7 +154,7 @@ function gapCard(gate) {
 
 const portCard = (gate) => element("article", "card",
   element("h3", "", gate.name, badge(gate.status)), quiet([gate.tool, gate.tool_version].filter(Boolean).join(" ")),
-  gate.counts.total > 0 && bar(gate.counts), element("p", "", gate.tally.replace(/(\d) /g, "$1\u00a0") || gate.reason?.split("\n")[0]), gate.remarks.map(quiet));
+  gate.counts.total > 0 && bar(gate.counts), element("p", "", gate.summary.replace(/(\d) /g, "$1\u00a0") || gate.reason?.split("\n")[0]), gate.remarks.map(quiet));
 
 const matrixCard = (matrix) => element("div", "card", element("h3", "", matrix.title),
   table(["", ...matrix.columns], matrix.rows.map(([name, cells]) => element("tr", "", element("th", "", name), cells.map(([status, text]) => element("td", "", badge(status, text)))))),

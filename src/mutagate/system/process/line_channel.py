@@ -12,14 +12,17 @@ from mutagate.system.files import MIB
 _MOST_ANSWER_BYTES = 32 * MIB
 _CHUNK_BYTES = 64 * 1024
 _POLL_SECONDS = 0.05
-_LAST_WORDS_SECONDS = 2
+_STDERR_WAIT_SECONDS = 2
 
 
 class LineChannel:
+    """The pipes of a process that answers each line of its input with one line."""
+
     def __init__(
         self, stdin: IO[bytes], stdout: IO[bytes], stderr: IO[bytes], check_cancelled: Callable[[], None]
     ) -> None:
-        self._pipes = (stdin, stdout)
+        self._stdin = stdin
+        self._stdout = stdout
         self._check_cancelled = check_cancelled
         self._unread = bytearray()
         self._stderr = b""
@@ -30,36 +33,45 @@ class LineChannel:
 
     def ask(self, line: str, timeout: float) -> str:
         """Raises EOFError if the command ends first, and TimeoutError if it gives no line in time."""
-        stdin, stdout = self._pipes
-        unsent, deadline = f"{line}\n".encode(), time.monotonic() + timeout
+        unsent = f"{line}\n".encode()
+        deadline = time.monotonic() + timeout
         with selectors.DefaultSelector() as selector:
-            selector.register(stdin, selectors.EVENT_WRITE)
-            selector.register(stdout, selectors.EVENT_READ)
+            selector.register(self._stdin, selectors.EVENT_WRITE)
+            selector.register(self._stdout, selectors.EVENT_READ)
             while unsent or b"\n" not in self._unread:
                 self._check_cancelled()
                 if time.monotonic() > deadline or len(self._unread) > _MOST_ANSWER_BYTES:
                     raise TimeoutError
                 for key, _ in selector.select(_POLL_SECONDS):
-                    if key.fileobj is stdin:
-                        try:
-                            unsent = unsent[os.write(key.fd, unsent) :]
-                        except BrokenPipeError:
-                            raise self._ended() from None
-                        if not unsent:
-                            selector.unregister(stdin)
-                    elif chunk := os.read(key.fd, _CHUNK_BYTES):
-                        self._unread += chunk
-                    else:
-                        raise self._ended()
+                    if key.fileobj is self._stdout:
+                        self._read_some()
+                        continue
+                    unsent = self._write_some(unsent)
+                    if not unsent:
+                        selector.unregister(self._stdin)
         answer, _, self._unread = self._unread.partition(b"\n")
         return answer.decode(errors="replace")
+
+    def _write_some(self, data: bytes) -> bytes:
+        """Returns what did not fit into the pipe."""
+        try:
+            written = os.write(self._stdin.fileno(), data)
+        except BrokenPipeError:
+            raise self._ended() from None
+        return data[written:]
+
+    def _read_some(self) -> None:
+        chunk = os.read(self._stdout.fileno(), _CHUNK_BYTES)
+        if not chunk:
+            raise self._ended()
+        self._unread += chunk
 
     @property
     def stderr(self) -> str:
         return self._stderr.decode(errors="replace")
 
     def _ended(self) -> EOFError:
-        self._listener.join(_LAST_WORDS_SECONDS)
+        self._listener.join(_STDERR_WAIT_SECONDS)
         return EOFError()
 
     def _keep_stderr(self, descriptor: int) -> None:

@@ -4,27 +4,24 @@ It catches what a signal to a process group cannot: daemons that left the group,
 when mutagate itself is killed outright.
 """
 
+import contextlib
 import sys
 
 
-def _reap(variable: str, token: str) -> None:
+def _kill_marked_processes(variable: str, token: str) -> None:
     import psutil
 
     for _ in range(10):  # a marked process may fork while we look
-        marked = [
-            process
-            for process in psutil.process_iter(["environ"], ad_value={})
-            if token in (process.info["environ"] or {}).get(variable, "")
-        ]
-        if not marked:
+        any_left = False
+        for process in psutil.process_iter(["environ"], ad_value={}):
+            if token in (process.info["environ"] or {}).get(variable, ""):
+                any_left = True
+                with contextlib.suppress(psutil.Error):
+                    process.kill()
+        if not any_left:
             return
-        for process in marked:
-            try:
-                process.kill()
-            except psutil.Error:
-                continue
 
 
 if __name__ == "__main__":
     sys.stdin.buffer.read()
-    _reap(*sys.argv[1:])
+    _kill_marked_processes(*sys.argv[1:])

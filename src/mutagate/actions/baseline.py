@@ -1,0 +1,55 @@
+"""`baseline`: recording the survivors of a full result as debt."""
+
+from typing import NamedTuple
+
+from mutagate.actions.approvals import Approval, Approver
+from mutagate.actions.stored_result import StoredResult
+from mutagate.allowlist.editing import editing
+from mutagate.core.assessment import Assessment
+from mutagate.core.identity import IdentifiedMutant
+from mutagate.system.errors import Code, MutagateError
+from mutagate.system.text import pluralize
+
+DEBT_REASON = "Survived when the gate was adopted; not reviewed yet."
+
+
+class BaselineChange(NamedTuple):
+    """What `baseline` did, in numbers of survivors."""
+
+    recorded: int
+    paid_off: int
+    still_failing: int
+
+
+def record_baseline(result: StoredResult, approval: Approval, *, may_grow: bool) -> BaselineChange:
+    result.require_full()
+    approver = Approver(result)
+    name = result.port.name
+    with editing(result.port) as edit:
+        document = edit.document
+        assessment = result.assess(document.entries)
+        new_debt = _never_reviewed(assessment)
+        if new_debt and not may_grow and any(entry.kind == "debt" for entry in edit.old_entries):
+            raise MutagateError(
+                Code.DEBT_WOULD_GROW,
+                f"{name} has a baseline, and {pluralize(len(new_debt), 'survivor')} outside it. Debt only shrinks: "
+                f"kill them, run `mutagate review {name}`, or pass --grow.",
+            )
+        paid = [entry for entry in result.removable_entries(assessment) if entry.kind == "debt"]
+        for entry in paid:
+            document.remove(entry)
+        for survivor in new_debt:
+            for expired in assessment.entries_for(survivor):
+                document.remove(expired)
+            document.add(approver.entry(survivor, approval))
+    return BaselineChange(len(new_debt), len(paid), len(assessment.survivors) - len(new_debt))
+
+
+def _never_reviewed(assessment: Assessment) -> list[IdentifiedMutant]:
+    """A survivor that has a review, or seems to be one that moved, is not turned into unreviewed debt."""
+    moved = {move.mutant.id for move in assessment.moves.values() if move.mutant}
+    survivors = []
+    for survivor in assessment.survivors:
+        if survivor.id not in moved and all(entry.kind == "debt" for entry in assessment.entries_for(survivor)):
+            survivors.append(survivor)
+    return survivors

@@ -1,0 +1,212 @@
+"""`review`: one survivor at a time, with each decision saved at once."""
+
+from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
+from typing import NamedTuple
+
+from mutagate.actions.approvals import Approval, Approver, Decision
+from mutagate.actions.stored_result import StoredResult
+from mutagate.allowlist.editing import Edited, undo
+from mutagate.allowlist.reader import read_allowlist
+from mutagate.core.assessment import Assessment
+from mutagate.core.entry import Entry
+from mutagate.core.grouping import Grouper
+from mutagate.core.identity import IdentifiedMutant
+from mutagate.project.workspace import Workspace
+from mutagate.record.schema import MutantRecord
+from mutagate.source.text import squeeze
+from mutagate.system import files
+
+_MOST_REASONS = 5
+
+
+class Relation(Enum):
+    """How an earlier entry relates to the mutant under review."""
+
+    MOVED = auto()
+    AMBIGUOUS = auto()
+    EXPIRED = auto()
+    WRONG_KIND = auto()
+    RECHECK = auto()
+
+
+class EarlierEntry(NamedTuple):
+    """An entry that is, or seems to have been, for the mutant under review."""
+
+    entry: Entry
+    relation: Relation
+    description: str
+
+
+class ReviewOutcome(StrEnum):
+    """What a person decided about a mutant."""
+
+    APPROVED = "approved"
+    DEBT = "recorded as debt"
+    NEEDS_TEST = "needing a test"
+    SKIPPED = "skipped"
+
+
+@dataclass(eq=False)
+class ReviewItem:
+    """A mutant that awaits a decision."""
+
+    approver: Approver
+    mutant: IdentifiedMutant
+    record: MutantRecord
+    group_key: str
+    earlier: EarlierEntry | None
+
+
+class _Step(NamedTuple):
+    """One decision, which can be undone."""
+
+    items: list[ReviewItem]
+    outcome: ReviewOutcome
+    edit: Edited | None = None
+
+
+def survivors_to_review(result: StoredResult) -> list[ReviewItem]:
+    approver = Approver(result)
+    assessment = result.assess()
+    records = {record.id: record for record in result.record.mutants}
+    earlier_entries = _earlier_entries(assessment)
+    grouper = Grouper()
+    items = []
+    for mutant in assessment.survivors:
+        items.append(
+            ReviewItem(approver, mutant, records[mutant.id], grouper.key(mutant), earlier_entries.get(mutant.id))
+        )
+    return items
+
+
+def entries_to_recheck(result: StoredResult) -> list[ReviewItem]:
+    approver = Approver(result)
+    records = {record.id: record for record in result.record.mutants}
+    items = []
+    for entry_result in result.assess().entry_results:
+        mutant = entry_result.match.mutant
+        if entry_result.recheck and mutant:
+            earlier = EarlierEntry(entry_result.match.entry, Relation.RECHECK, "recheck")
+            items.append(ReviewItem(approver, mutant, records[mutant.id], mutant.id, earlier))
+    return items
+
+
+def suggested_reasons(item: ReviewItem) -> list[str]:
+    """The reasons given for similar mutants, the most similar first."""
+    edit = item.mutant.edit
+    scope, line = item.mutant.place
+
+    def differences(entry: Entry) -> tuple[bool, bool, bool]:
+        return (
+            squeeze(entry.line) != scope.texts[line],
+            squeeze(entry.replacement) != edit.replacement,
+            entry.scope != scope.name,
+        )
+
+    reasons = []
+    for entry in sorted(read_allowlist(item.approver.port).entries, key=differences):
+        if entry.mutator == edit.mutator and entry.kind != "debt":
+            reasons.append(entry.reason)
+    return list(dict.fromkeys(reasons))[:_MOST_REASONS]
+
+
+def _earlier_entries(assessment: Assessment) -> dict[str, EarlierEntry]:
+    """By mutant id."""
+    earlier = {}
+    for entry, move in assessment.moves.items():
+        if move.mutant:
+            earlier[move.mutant.id] = EarlierEntry(entry, Relation.MOVED, move.cause)
+    for result in assessment.entry_results:
+        entry, mutant = result.match.entry, result.match.mutant
+        if result.state == "ambiguous":
+            for candidate in assessment.candidates_for(entry):
+                earlier.setdefault(candidate.id, EarlierEntry(entry, Relation.AMBIGUOUS, "ambiguous"))
+        elif mutant and result.state == "expired":
+            earlier[mutant.id] = EarlierEntry(entry, Relation.EXPIRED, "expired")
+        elif mutant:
+            earlier[mutant.id] = EarlierEntry(entry, Relation.WRONG_KIND, "of the wrong kind")
+    return earlier
+
+
+class ReviewSession:
+    """The items of a review, and the decisions made so far."""
+
+    def __init__(self, items: list[ReviewItem], workspace: Workspace, approved_by: str | None) -> None:
+        self._approved_by = approved_by
+        self._marks_file = workspace.state_folder("review") / "needs-a-test.txt"
+        self._marked_earlier: set[str] = set()
+        if self._marks_file.exists():
+            self._marked_earlier.update(self._marks_file.read_text().split())
+        self.items = sorted(items, key=self.was_marked_earlier)
+        self._steps: list[_Step] = []
+
+    def was_marked_earlier(self, item: ReviewItem) -> bool:
+        """Whether an earlier review marked the mutant as needing a test."""
+        return item.mutant.id in self._marked_earlier
+
+    def outcomes(self) -> dict[ReviewItem, ReviewOutcome]:
+        outcomes: dict[ReviewItem, ReviewOutcome] = {}
+        for step in self._steps:
+            outcomes |= dict.fromkeys(step.items, step.outcome)
+        return outcomes
+
+    def next_group(self) -> list[ReviewItem]:
+        """The next undecided item, followed by the others of its group. Empty when all are decided."""
+        decided = self.outcomes()
+        group: list[ReviewItem] = []
+        for item in self.items:
+            if item in decided:
+                continue
+            if not group or (
+                item.approver is group[0].approver and item.group_key == group[0].group_key and not item.earlier
+            ):
+                group.append(item)
+        return group
+
+    def approve(self, items: list[ReviewItem], reason: str, *, as_debt: bool) -> ReviewOutcome:
+        earlier = items[0].earlier
+        superseded = None
+        if earlier and earlier.relation is not Relation.AMBIGUOUS:  # an ambiguous entry may be another twin's
+            superseded = earlier.entry
+        return self._write(items, Approval(reason, "debt" if as_debt else None, self._approved_by), superseded)
+
+    def carry_over(self, item: ReviewItem, earlier: EarlierEntry) -> ReviewOutcome:
+        entry = earlier.entry
+        approval = Approval(entry.reason, "debt" if entry.kind == "debt" else None, self._approved_by)
+        if earlier.relation is not Relation.EXPIRED:  # an expired entry is approved anew
+            approval = approval._replace(expires=entry.expires)
+        return self._write([item], approval, entry)
+
+    def set_aside(self, items: list[ReviewItem], outcome: ReviewOutcome) -> ReviewOutcome:
+        return self._add_step(_Step(items, outcome))
+
+    def undo(self) -> bool:
+        """Returns whether there was a decision to undo."""
+        if not self._steps:
+            return False
+        step = self._steps[-1]
+        if step.edit:
+            undo(step.items[0].approver.port, step.edit)
+        self._steps.pop()
+        self._save_marks()
+        return True
+
+    def _write(self, items: list[ReviewItem], approval: Approval, superseded: Entry | None) -> ReviewOutcome:
+        edit = items[0].approver.approve([Decision(item.mutant, approval) for item in items], superseded)
+        outcome = ReviewOutcome.DEBT if approval.kind == "debt" else ReviewOutcome.APPROVED
+        return self._add_step(_Step(items, outcome, edit))
+
+    def _add_step(self, step: _Step) -> ReviewOutcome:
+        self._steps.append(step)
+        self._save_marks()
+        return step.outcome
+
+    def _save_marks(self) -> None:
+        marked = set(self._marked_earlier)
+        for item, outcome in self.outcomes().items():
+            if outcome is ReviewOutcome.NEEDS_TEST:
+                marked.add(item.mutant.id)
+            elif outcome is not ReviewOutcome.SKIPPED:
+                marked.discard(item.mutant.id)
+        files.write_atomically(self._marks_file, "\n".join(sorted(marked)).encode())

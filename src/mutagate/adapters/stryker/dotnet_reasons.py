@@ -1,0 +1,33 @@
+"""What the `statusReason` texts in a Stryker.NET report mean."""
+
+from pathlib import Path
+
+from mutagate.core.elements_schema import ReportedMutant
+from mutagate.system.errors import Code, MutagateError
+
+_FILTERED = "Removed by mutate filter"
+_UNCHANGED = ("Removed by since filter", "Mutant not changed compared to target commit")
+_NEVER_TESTED = "Only covered by already failing tests"
+
+
+def mutants_in_scope(mutants: list[ReportedMutant], source: str, report: Path) -> list[ReportedMutant]:
+    """Stryker.NET also lists the mutants that it was told to skip."""
+    reasons = {mutant.status_reason or "" for mutant in mutants if mutant.status == "Ignored"}
+    # A suppression comment's reason is free text, and can imitate a filter's.
+    filter_reasons = {reason for reason in reasons if reason not in source}
+    if filter_reasons.intersection(_UNCHANGED):
+        raise MutagateError(
+            Code.INCOMPLETE_RUN,
+            f"{report}: the `since` filter left mutants untested, so this is not a full run. "
+            "Turn `since` and `baseline` off.",
+        )
+    if _FILTERED not in filter_reasons:
+        return mutants
+    kept = [mutant for mutant in mutants if (mutant.status, mutant.status_reason) != ("Ignored", _FILTERED)]
+    if all(mutant.status in ("CompileError", "Ignored") for mutant in kept):
+        return []
+    return kept
+
+
+def was_never_tested(mutant: ReportedMutant) -> bool:
+    return mutant.status == "Survived" and (mutant.status_reason or "").startswith(_NEVER_TESTED)

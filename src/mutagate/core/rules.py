@@ -1,0 +1,41 @@
+"""The settings of a gate that decide how its mutants and entries are judged."""
+
+from typing import Annotated, Literal, NamedTuple
+
+import msgspec
+from msgspec import Meta
+
+from mutagate.core.mutant import Kind
+from mutagate.system.yaml_schema import StrictStruct
+
+Count = Annotated[int, Meta(ge=0)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+class Limits(StrictStruct):
+    """The thresholds beyond which a run's results are not trusted."""
+
+    no_kill: Count = 20
+    all_lost: Count = 1
+    lost: Count = 5
+    lost_share: Share = 0.25
+    file_crashes: Count = 5
+    file_crash_share: Share = 0.1
+
+
+class Policy(StrictStruct):
+    """What a team requires of its entries."""
+
+    min_reason_length: Count = 0
+    kinds: list[Kind] = msgspec.field(default_factory=lambda: ["equivalent", "unreachable", "debt"])
+    require_approver: bool = False
+    approvers: list[str] = []
+    suppressions: Literal["allow", "fail"] = "allow"
+
+
+class JudgeRules(NamedTuple):
+    """All that the judge needs besides the mutants and the entries."""
+
+    today: str
+    timeouts_fail: bool = False
+    crashes_fail: bool = False

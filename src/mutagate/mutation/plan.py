@@ -1,0 +1,72 @@
+"""What a run is to test, and why."""
+
+import bisect
+from collections.abc import Iterable
+from enum import Enum
+
+from msgspec import Struct
+
+from mutagate.project.port import Port
+from mutagate.project.selection import FileTarget, PartTarget, Selection, Target
+from mutagate.record.schema import Partial, Parts
+
+
+class Extent(Enum):
+    """How much of a port a run tests."""
+
+    PERIMETER = "perimeter"
+    TARGETS = "targets"
+    NOTHING = "nothing"
+
+
+class RunPlan(Struct, frozen=True, kw_only=True):
+    """The code that a run is to test, with the reason for that choice."""
+
+    extent: Extent
+    why: str
+    targets: tuple[Target, ...] = ()  # only for Extent.TARGETS
+    is_widened: bool = False  # less than the perimeter was asked for, and `why` says why that was not enough
+    changed_files: tuple[str, ...] = ()  # the targets that --since found changed
+    # The flags that narrowed the run.
+    since: str | None = None
+    only: tuple[str, ...] = ()
+    shard: tuple[int, int] | None = None
+
+    def selection(self, port: Port, source_files: Iterable[str]) -> Selection:
+        """What the plan tests of these files."""
+        source_files = set(source_files)
+        if self.extent is Extent.PERIMETER:
+            targets = [FileTarget(file) for file in sorted(source_files) if port.covers(file)]
+            return Selection(port.checkout, targets, is_everything=len(targets) == len(source_files))
+        return Selection(port.checkout, (target for target in self.targets if target.file in source_files))
+
+    def partial(self) -> Partial | None:
+        """The plan as the run record shows it."""
+        if self.extent is Extent.PERIMETER:
+            return None
+        parts: Parts = {}
+        for target in self.targets:
+            names = parts.setdefault(target.file, [])
+            if isinstance(target, FileTarget):
+                parts[target.file] = None
+            elif isinstance(target, PartTarget) and names is not None and target.part not in names:
+                bisect.insort(names, target.part)
+        return Partial(self.since, list(self.only), self.shard, parts)
+
+
+FULL_RUN = RunPlan(extent=Extent.PERIMETER, why="nothing narrows the run")
+
+
+def widened(why: str) -> RunPlan:
+    return RunPlan(extent=Extent.PERIMETER, why=why, is_widened=True)
+
+
+def targets_of(partial: Partial) -> list[Target]:
+    """The targets of a recorded run."""
+    targets: list[Target] = []
+    for file, names in (partial.parts or {}).items():
+        if names is None:
+            targets.append(FileTarget(file))
+        else:
+            targets += [PartTarget(file, name) for name in names]
+    return targets

@@ -1,0 +1,56 @@
+"""The source files of a port, and the index of a result's mutants in them."""
+
+from functools import cache, cached_property
+
+from mutagate.adapters import tool_of
+from mutagate.core.assessment import MutantIndex
+from mutagate.core.mutant import Mutant
+from mutagate.project.port import Port
+from mutagate.source.file import Source
+from mutagate.source.languages import LANGUAGES
+
+
+class PortSources:
+    """The files that people expect to be mutated: those in the perimeter that git does not ignore."""
+
+    def __init__(self, port: Port, mutants: list[Mutant]) -> None:
+        self._port = port
+        self._mutated_files = {mutant.file for mutant in mutants}
+        self._renamed_to = cache(port.workspace.git.renamed_to)
+
+    @cached_property
+    def files(self) -> list[str]:
+        port = self._port
+        rules = tool_of(port).sources
+        if rules.suffixes or port.patterns:
+            expected = port.workspace.git.not_ignored(filter(port.covers, rules.files(port)))
+        else:
+            expected = self._named_like_the_mutated_files()
+        return sorted(self._mutated_files.union(expected))
+
+    def all_sources(self) -> list[Source]:
+        return [self._port.checkout[file] for file in self.files]
+
+    def entry_source(self, entry_path: str) -> Source | None:
+        return self._port.entry_source(entry_path)
+
+    def renamed_source(self, entry_path: str) -> Source | None:
+        old_file = self._port.entry_file(entry_path)
+        new_file = old_file and self._renamed_to(old_file)
+        if not new_file:
+            return None
+        return self._port.checkout.find(new_file)
+
+    def _named_like_the_mutated_files(self) -> list[str]:
+        """For a tool whose language is not known."""
+        port = self._port
+        suffixes = tuple({f".{file.rpartition('.')[2]}" for file in self._mutated_files} or LANGUAGES)
+        alike = []
+        for file in port.files:
+            if file.endswith(suffixes) and port.covers(file) and "test" not in port.entry_path(file).lower():
+                alike.append(file)
+        return alike
+
+
+def index_mutants(port: Port, mutants: list[Mutant]) -> MutantIndex:
+    return MutantIndex(mutants, port.checkout, PortSources(port, mutants))

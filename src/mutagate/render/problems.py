@@ -1,0 +1,97 @@
+"""A gate's findings as a flat list, for the formats that annotate files."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from mutagate.record.schema import GateRecord, MutantRecord, RunRecord
+from mutagate.render import labels
+from mutagate.render.matrix import cell_details
+from mutagate.source.text import short_hash
+
+Level = Literal["error", "warning"]
+
+
+class Problem(NamedTuple):
+    """Something at a place in a file that a person should look at."""
+
+    level: Level
+    rule: str
+    title: str
+    message: str
+    fingerprint: str
+    file: str
+    line: int = 1
+    mutant: MutantRecord | None = None
+
+
+class _Finding(NamedTuple):
+    """A problem that is not a mutant, before it has a title and a fingerprint."""
+
+    level: Level
+    rule: str
+    message: str
+    file: str
+    line: int = 1
+    identity: tuple[object, ...] = ()  # what tells it from the others of its rule and file
+
+
+def gate_problems(gate: GateRecord, prefix: str) -> list[Problem]:
+    """Worst first. `prefix` goes before each path."""
+    level: Level = "warning" if gate.informational else "error"
+    problems = []
+    if gate.is_broken or (gate.status == "failed" and not gate.survivors):
+        problems.append(_problem(gate, _Finding(level, f"gate-{gate.status}", gate.reason or "", gate.gate_file)))
+    for mutant in gate.survivors:
+        problems.append(_survivor_problem(gate, mutant, level))
+    for finding in _other_findings(gate, level):
+        problems.append(_problem(gate, finding))
+    return [problem._replace(file=prefix + problem.file) for problem in problems]
+
+
+def all_problems(record: RunRecord) -> list[Problem]:
+    problems = []
+    for gate in record.gates:
+        problems += gate_problems(gate, record.git_prefix)
+    return sorted(problems, key=lambda problem: problem.level)
+
+
+def _survivor_problem(gate: GateRecord, mutant: MutantRecord, level: Level) -> Problem:
+    summary = f"{labels.change(mutant)}: {labels.status_label(mutant)}."
+    what_happened = "is not covered" if mutant.status == "no_coverage" else "survived"
+    return Problem(
+        level=level,
+        rule=mutant.mutator,
+        title=f"{gate.name}: {mutant.mutator} {what_happened}",
+        message="\n".join([summary, *labels.evidence(mutant), labels.approve_command(gate, mutant)]),
+        fingerprint=mutant.id,
+        file=mutant.file,
+        line=mutant.line,
+        mutant=mutant,
+    )
+
+
+def _other_findings(gate: GateRecord, level: Level) -> Iterator[_Finding]:
+    for breach in gate.violations:
+        yield _Finding(level, "policy-breach", breach.message, breach.file, breach.line, (breach.line, breach.message))
+    for cell in gate.cells:
+        if cell.status != "passed":
+            message = f"{cell.scenario}, {cell.label}: " + "\n".join(cell_details(cell))
+            cell_level: Level = level if cell.blocks_the_gate else "warning"
+            yield _Finding(cell_level, f"parity-{cell.status}", message, cell.file, identity=(cell.label,))
+    for entry in labels.entries_to_look_at(gate):
+        message = f"{labels.entry_title(entry)}: {labels.entry_message(entry)}"
+        rule = f"{labels.entry_label(entry)}-entry"
+        yield _Finding("warning", rule, message, gate.allowlist or "", entry.allowlist_line, (message, entry.mutant))
+
+
+def _problem(gate: GateRecord, finding: _Finding) -> Problem:
+    rule = finding.rule.replace("_", "-")
+    return Problem(
+        level=finding.level,
+        rule=rule,
+        title=f"{gate.name}: {rule.replace('-', ' ')}",
+        message=finding.message,
+        fingerprint=short_hash(repr((gate.name, rule, finding.file, finding.identity))),
+        file=finding.file,
+        line=finding.line,
+    )

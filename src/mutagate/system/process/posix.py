@@ -1,0 +1,115 @@
+"""Reading a child's pipes and stopping its process group, with POSIX calls."""
+
+import contextlib
+import os
+import selectors
+import signal
+import subprocess
+import time
+from collections.abc import Callable
+from typing import Literal
+
+from mutagate.system.files import MIB
+
+Child = subprocess.Popen[bytes]
+StopReason = Literal["deadline", "memory"]
+
+MAX_OUTPUT_BYTES = 32 * MIB
+TAIL_BYTES = 64 * 1024
+_POLL_SECONDS = 0.05
+_FIRST_CHECK_SECONDS = 0.25  # most test runs are over by then
+_GRACE_SECONDS = 2
+
+
+class OutputBuffer:
+    """The start and the end of a stream of any length."""
+
+    def __init__(self, listener: Callable[[str], None] | None) -> None:
+        self._head = bytearray()
+        self._tail = b""
+        self._listener = listener
+
+    def add(self, chunk: bytes) -> None:
+        if len(self._head) >= MAX_OUTPUT_BYTES:
+            self._tail = (self._tail + chunk)[-TAIL_BYTES:]
+            return
+        self._head += chunk
+        if self._listener:
+            self._listener(chunk.decode(errors="replace"))
+
+    def text(self) -> str:
+        data = self._head
+        if self._tail:
+            data = data + b"\n[output cut]\n" + self._tail
+        return data.decode(errors="replace")
+
+
+def read_until_exit(
+    child: Child, buffers: dict[int, OutputBuffer], check_limits: Callable[[], StopReason | None]
+) -> StopReason | None:
+    """Fills the buffer of each file descriptor until the child exits, or `check_limits` gives a reason to stop."""
+    next_check = time.monotonic() + _FIRST_CHECK_SECONDS
+    with selectors.DefaultSelector() as selector:
+        for descriptor in buffers:
+            selector.register(descriptor, selectors.EVENT_READ)
+        while True:
+            if selector.get_map():
+                _read_ready_pipes(selector, buffers, _POLL_SECONDS)
+            if not selector.get_map() and _exits_within(child, _POLL_SECONDS):
+                return None
+            if time.monotonic() < next_check:
+                continue
+            next_check = time.monotonic() + _POLL_SECONDS
+            if child.poll() is not None:  # a grandchild holds the pipes open
+                _read_ready_pipes(selector, buffers, 0, size=MIB)  # one read takes all that a pipe can buffer
+                return None
+            if reason := check_limits():
+                return reason
+
+
+def stop_group(child: Child) -> None:
+    try:
+        if child.poll() is None:
+            _signal_group(child, signal.SIGTERM)
+            _exits_within(child, _GRACE_SECONDS)
+    finally:
+        _signal_group(child, signal.SIGKILL)
+
+
+def resident_bytes(child: Child) -> int:
+    import psutil
+
+    try:
+        return int(psutil.Process(child.pid).memory_info().rss)
+    except psutil.Error:
+        return 0
+
+
+def available_cpus() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def _read_ready_pipes(
+    selector: selectors.BaseSelector, buffers: dict[int, OutputBuffer], wait: float, size: int = TAIL_BYTES
+) -> None:
+    for key, _ in selector.select(wait):
+        if chunk := os.read(key.fd, size):
+            buffers[key.fd].add(chunk)
+        else:
+            selector.unregister(key.fd)
+
+
+def _exits_within(child: Child, seconds: float) -> bool:
+    try:
+        child.wait(seconds)
+    except subprocess.TimeoutExpired:
+        return False
+    return True
+
+
+def _signal_group(child: Child, number: int) -> None:
+    # macOS answers EPERM for a group of zombies.
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(child.pid, number)
