@@ -1,6 +1,7 @@
 """`review`, through a pseudo-terminal."""
 
 import os
+import signal
 import sys
 
 import pexpect
@@ -25,7 +26,15 @@ class Screen:
         env = os.environ | {"TERM": "xterm", "NO_COLOR": "1"} | env
         command = ["-m", "mutagate", "review", *map(str, arguments)]
         self.child = pexpect.spawn(
-            sys.executable, command, cwd=repo.root, env=env, encoding="utf-8", dimensions=(40, 120), timeout=60
+            sys.executable,
+            command,
+            cwd=repo.root,
+            env=env,
+            encoding="utf-8",
+            dimensions=(40, 120),
+            timeout=60,
+            # A test run that was started in the background passes on that it ignores Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
 
     def shows(self, *texts):
