@@ -28,7 +28,7 @@ def fresh_copy(module: Path, **gate: object) -> Iterator[Path]:
         if not (root / "module/go.mod").exists():
             (root / "module/go.mod").write_text(f"module github.com/{module.parent.name}/{module.name}\n\ngo 1.21\n")
         (root / "gates").mkdir()
-        (root / "gates/go.yaml").write_text(json.dumps({"tool": "go", "path": "module", **gate}))
+        (root / "gates/go.yaml").write_text(json.dumps({"tool": "go", "path": "module", "verify": False, **gate}))
         yield root
 
 

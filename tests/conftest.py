@@ -45,7 +45,10 @@ def node_modules(tmp_path_factory):
 
 @pytest.fixture
 def example(repo, request):
-    """Copies an example port into the repository, with its allowlist and a gate that needs no set-up."""
+    """Copies an example port into the repository, with its allowlist and a gate that needs no set-up.
+
+    Its verdicts are not checked, which would only add time: the example gates of `nox -s gates` do that.
+    """
 
     def add(name, **keys):
         repo.add_port(name)
@@ -58,7 +61,7 @@ def example(repo, request):
             "typescript": {"tool": "strykerjs"},
             "csharp": {"tool": "stryker-net", "exclude": ["driver"]},
         }
-        repo.gate(name, path=f"ports/{name}", **defaults[name] | keys)
+        repo.gate(name, path=f"ports/{name}", **defaults[name] | {"verify": False} | keys)
         return repo
 
     return add

@@ -35,7 +35,11 @@ def port(request, repo, monkeypatch):
     for name, text in PORTS[tool].items():
         repo.write(f"port/{name}", text)
     repo.gate(
-        "app", tool=tool, path="port", **({"command": ["tool"], "report": "out.json"} if tool == "report" else {})
+        "app",
+        tool=tool,
+        path="port",
+        verify=False,
+        **({"command": ["tool"], "report": "out.json"} if tool == "report" else {}),
     )
     repo.write(".gitignore", "node_modules\ntarget\nout.json\n")
     if tool == "strykerjs":

@@ -17,7 +17,7 @@ def module(repo, source=ADD, tests=TEST_ADD, imports=(), folder="port", go="1.22
         f"{folder}/a_test.go",
         f"package {name}\n" + "".join(f'import "{path}"\n' for path in ("testing", *imports)) + f"{tests}\n",
     )
-    repo.gate("app", **{"tool": "go", "path": "port", "operators": ["Arithmetic"]} | keys)
+    repo.gate("app", **{"tool": "go", "path": "port", "operators": ["Arithmetic"], "verify": False} | keys)
     return repo
 
 
@@ -275,3 +275,37 @@ def test_what_a_mutant_leaves_behind_does_not_kill_the_next(repo):
     tests = 'func TestIt(t *testing.T) { if _, err := os.Stat("litter"); err == nil { t.Fail() }; if Add(1, 2) < 0 { os.Create("litter") } }'
     gate = module(repo, "func Add(a, b int) int { return a + b + 0 }", tests, ["os"]).judged("run", "--jobs", "1")
     assert gate.error == "unsound-test"
+
+
+def test_a_folder_left_by_an_earlier_mutant_kills_nothing(repo):
+    source = f"{ADD}\nfunc Twice(a int) int {{ return a * 2 }}"
+    tests = """func TestAll(t *testing.T) {
+    if os.Mkdir("out", 0o755) != nil { t.Fatal("left behind") }
+    if Add(1, 2) != 3 { t.Fatal("wrong") }
+    Twice(1)
+    os.Remove("out")
+}"""
+    gate = module(repo, source, tests, ["os"], verify=True).judged("run", "--jobs", "1")
+    assert gate.code == 2 or [mutant["scope"] for mutant in gate.survivors] == ["Twice"]
+    assert "TestAll" in gate.said
+
+
+def test_a_survivor_that_another_packages_test_kills_is_not_shown(repo):
+    module(repo, tests="", imports=(), verify=True)
+    (repo.root / "port/a_test.go").unlink()
+    repo.write("port/e2e/e2e_test.go", f'package e2e\nimport ("testing"; . "port")\n{TEST_ADD}\n')
+    gate = repo.judged("run")
+    assert (gate.code, statuses(gate)) == (0, ["killed"])
+
+
+def test_a_timeout_is_listed_with_its_place(repo):
+    source = "func Add(a, b int) int {\nfor n := 0; n < b; n = n + 1 { a++ }\nreturn a\n}"
+    assert "port/a.go:3:" in module(repo, source)("run").out
+
+
+def test_a_module_that_go_work_omits_is_left_out_for_that_reason(repo):
+    module(repo, folder="port/used")
+    module(repo, folder="port/omitted")
+    repo.write("port/go.work", "go 1.22\n\nuse ./used\n")
+    [left_out] = repo.judged("run")["left_out"]
+    assert (left_out["file"], "go.work" in left_out["reason"]) == ("port/omitted/a.go", True)

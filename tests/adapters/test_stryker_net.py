@@ -94,15 +94,19 @@ def test_entry_line_edited(replay):
     assert (gate.code, gate.states.count("stale")) == (1, 1)
 
 
-@pytest.mark.parametrize("name", ["three-projects", "own-config"])
-def test_several_projects(replay, name):
-    gate = replay(name).judged("run")
+def test_several_projects(replay):
+    gate = replay("three-projects").judged("run")
     assert [file for file, _, _ in where(gate)] == ["Extra/Lease.cs"]
     assert "ports/csharp/src/Untested/Lease.cs" in [item["file"] for item in gate["left_out"]]
 
 
+def test_several_projects_narrowed(replay):
+    gate = replay("own-config").judged("run", "--only", "src/Extra/Lease.cs")
+    assert [file for file, _, _ in where(gate)] == ["Extra/Lease.cs"]
+
+
 def test_every_status(replay):
-    gate = replay("every-status").judged("run")
+    gate = replay("every-status").judged("run", "--only", "src/Turnstile/Odd.cs")
     assert (len(gate.survivors), gate.states) == (4, ["unchecked"] * 3)
     assert [gate["counts"][key] for key in ("timeout", "no_coverage", "invalid", "ignored")] == [2, 2, 4, 6]
 
@@ -138,8 +142,10 @@ def test_one_function(replay):
         ("red-test-unguarded", "error", "red-baseline", ""),
         ("build-error", "error", "command-failed", "CS0103"),
         ("no-test-project", "error", "command-failed", "Failed to analyze project builds"),
-        ("nothing-to-mutate", "error", "nothing-tested", ""),
+        ("nothing-to-mutate", "error", "file-skipped", ""),
         ("xunit-v3-vstest", "error", "nothing-killed", "-t mtp"),
+        ("mstest-sdk-vstest", "error", "no-tests", "-t mtp"),
+        ("analysis-failed", "error", "file-skipped", "Extra.csproj"),
         ("terminated", "error", "command-killed", "signal 15"),
         ("tool-missing", "not_run", "tool-missing", "dotnet tool install --global dotnet-stryker"),
         ("tool-not-restored", "not_run", "tool-missing", "dotnet tool restore"),
@@ -149,6 +155,89 @@ def test_no_verdict(replay, name, status, code, named):
     gate = replay(name).judged("run")
     assert (gate["status"], gate.error) == (status, code)
     assert named in gate["reason"]
+
+
+def test_a_file_linked_from_outside_its_project(replay):
+    repo = replay("linked-file")
+    assert (
+        where(repo.judged("run", "--only", "common/Ttl.cs"))
+        == [("ports/csharp/common/Ttl.cs", "Ttl.IsLong", "ttlMs > 1000")] * 2
+    )
+    assert call(repo)["config"]["mutate"] == ["**/Ttl.cs"]
+
+
+def test_a_selected_file_that_the_tool_filtered_out_is_an_error(replay):
+    repo = replay("linked-file-missed")
+    gate = repo.judged("run", "--only", "common/Ttl.cs", "--only", "src/Turnstile/Lease.cs")
+    assert (gate.error, "Ttl.cs" in gate["reason"]) == ("file-skipped", True)
+    assert repo.judged("run", "--only", "src/Turnstile/Lease.cs").code == 0
+
+
+def test_a_word_in_a_project_file_does_not_make_it_a_test_project(replay):
+    repo = replay("one-file")
+    project = '<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><Description>An opportunity for xunit</Description></PropertyGroup></Project>'
+    repo.write("ports/csharp/src/Turnstile/Turnstile.csproj", project)
+    assert repo.judged("run", "--only", "src/Turnstile/Lease.cs").states[0] == "used"
+
+
+def test_every_spelling_of_a_suppression_counts(replay):
+    gate = replay("suppression-forms", policy={"suppressions": "fail"}).judged("run", "--only", "src/Turnstile/Ttl.cs")
+    assert (gate.code, len(gate["violations"])) == (1, 3)
+
+
+def test_an_inactive_branch_is_listed(replay):
+    gate = replay("inactive-branch").judged("run", "--only", "src/Turnstile/Ttl.cs")
+    [left_out] = gate["left_out"]
+    assert (left_out["scope"], "#else" in left_out["reason"]) == ("Ttl.IsLong", True)
+
+
+@pytest.mark.needs("dotnet")
+def test_kills_by_a_test_that_needs_an_earlier_one_are_overturned(replay):
+    dotnet = shutil.which("dotnet")
+    build = f"{dotnet} build checks --source checks --output checks/bin/out --disable-build-servers"
+    test = ["sh", "-c", f"{build} && {dotnet} checks/bin/out/Checks.dll"]
+    repo = replay("order-dependent", verify=True, test=test, exclude=["driver", "checks"])
+    repo.write("ports/csharp/checks/Checks.csproj", repo.read("ports/csharp/driver/Driver.csproj"))
+    repo.write("ports/csharp/checks/Program.cs", "Turnstile.Ttl.IsLong(1);\n")
+    gate = repo.judged("run", "--only", "src/Turnstile/Ttl.cs")
+    assert [(mutant["tool_status"], mutant["check"]) for mutant in gate.survivors] == [("killed", "overturned")] * 2
+    assert "TtlTests.Second" in gate.said
+
+
+def test_check_refuses_verdicts_from_a_previous_run(replay):
+    repo = replay("green")
+    report = json.loads((RECORDINGS / "green/mutation-report.json").read_text())
+    for file in report["files"].values():
+        for mutant in file["mutants"]:
+            mutant["statusReason"] = "Result based on previous run"
+    result = repo("check", "csharp", "--report", repo.write("report.json", json.dumps(report)))
+    assert result.error == "stale-report"
+
+
+def test_a_source_from_a_nuget_package_is_not_the_ports(replay):
+    repo = replay("green")
+    report = json.loads((RECORDINGS / "green/mutation-report.json").read_text())
+    report["files"]["/home/me/.nuget/packages/guard/1.0.0/contentFiles/cs/any/Guard.cs"] = next(
+        iter(report["files"].values())
+    )
+    assert repo("check", "csharp", "--report", repo.write("report.json", json.dumps(report))).code == 0
+
+
+def test_a_utf16_source(replay):
+    repo, lease = replay("green"), "ports/csharp/src/Turnstile/Lease.cs"
+    repo.write(lease, repo.read(lease).encode("utf-16"))
+    assert repo.judged("run").states == ["used"] * 3
+
+
+def test_a_number_in_a_yaml_config_stays_a_number(replay):
+    repo = replay("green")
+    repo.write("ports/csharp/stryker-config.yaml", "stryker-config:\n  additional-timeout: 8000\n")
+    assert (repo("run").code, call(repo)["config"]["additional-timeout"]) == (0, 8000)
+
+
+@pytest.mark.parametrize("args", [["-b", "80"], ["--output", "out"]])
+def test_arguments_that_the_gate_sets_are_refused(replay, args):
+    assert replay("green", args=args).judged("run").error == "unsupported-option"
 
 
 def test_check_cannot_see_a_red_test_that_only_the_log_names(replay):

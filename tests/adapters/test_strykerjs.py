@@ -19,6 +19,8 @@ import { add } from "../src/[id].js";
 test("adds", () => assert.equal(add(1, 2), 3));
 """
 
+VITEST_IMPORTS = 'import { expect, test } from "vitest";\nimport { add } from "../src/add.js";\n'
+
 
 @pytest.fixture
 def port(repo, node_modules):
@@ -33,7 +35,7 @@ def port(repo, node_modules):
     repo.write("port/src/skipped.js", "export const sub = (a, b) => a - b;\n")
     repo.write("port/test/add.test.js", TEST)
     (repo.root / "port/node_modules").symlink_to(node_modules)
-    repo.gate("app", tool="strykerjs", path="port")
+    repo.gate("app", tool="strykerjs", path="port", verify=False)
     repo.commit()
     return repo
 
@@ -84,3 +86,38 @@ def test_a_new_file_that_no_test_imports_fails_a_narrow_run(example):
     repo.write("ports/typescript/src/new.ts", "export function neg(a: number) {\n  return -a;\n}\n")
     gate = repo.judged("run", "--since", "HEAD")
     assert (gate.code, set(gate.statuses.values())) == (1, {"no_coverage"})
+
+
+@pytest.fixture
+def vitest(repo, node_modules):
+    repo.write("port/package.json", '{"type": "module"}')
+    repo.write("port/.gitignore", "node_modules")
+    repo.write("port/stryker.config.json", '{"testRunner": "vitest", "mutate": ["src/*.js"]}')
+    repo.write("port/src/add.js", "export function add(a, b) {\n  return a + b;\n}\n")
+    repo.write("port/test/add.test.js", VITEST_IMPORTS + 'test("adds", () => expect(add(1, 2)).toBe(3));\n')
+    (repo.root / "port/node_modules").symlink_to(node_modules)
+    repo.gate("app", tool="strykerjs", path="port", verify={"share": 0, "kills": 0})
+    return repo
+
+
+def test_a_test_file_that_cannot_load_is_a_red_baseline(vitest):
+    vitest.write("port/test/broken.test.js", f'{VITEST_IMPORTS}import "./missing.js";\n')
+    assert vitest.judged("run").error == "red-baseline"
+
+
+def test_a_mutant_that_throws_on_import_is_killed(vitest):
+    vitest.edit("port/src/add.js", "export", 'const WORD = "ab".match(/b/)[0];\nexport')
+    gate = vitest.judged("run")
+    assert (gate.code, gate["counts"]["overturned"]) == (0, 1)
+
+
+def test_old_tests_in_a_leftover_sandbox_kill_nothing(vitest):
+    old_test = vitest.read("port/test/add.test.js").replace("../src", "../../../src")
+    vitest.write("port/.stryker-tmp-old/sandbox/test/add.test.js", old_test)
+    vitest.edit("port/test/add.test.js", "expect(add(1, 2)).toBe(3)", "expect(add(0, 0)).toBe(0)")
+    assert [mutant["original"] for mutant in vitest.judged("run").survivors] == ["a + b"]
+
+
+def test_narrowing_in_args_is_refused(port):
+    port.gate("app", tool="strykerjs", path="port", args=["-m", "src/skipped.js"])
+    assert port.judged("run").error == "unsupported-option"

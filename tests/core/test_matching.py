@@ -1,10 +1,12 @@
 import random
 
 import pytest
+from msgspec import structs
 from msgspec.structs import replace
 
 from mutagate.core.entry import Entry
 from mutagate.core.matching import Miss
+from mutagate.core.mutant import FormerEdit
 from tests.core.helpers import World, every, function, mutant
 
 T = "x > 1;"
@@ -181,3 +183,16 @@ def test_unrelated_edits_lose_and_misplace_no_entry(seed):
     assert {label: now[later.index_for(entry)] for label, entry in entries.items()} == {
         label: label for label in entries
     }
+
+
+def test_an_entry_for_a_mutants_former_span_still_matches():
+    text = function('first = f"a";', 'second = f"a";')
+    old_world = World(text, every(text, 'a"'))
+    mutants = []
+    for old in every(text, 'a"'):
+        former = FormerEdit(old.start, old.end, old.mutator, old.replacement)
+        mutants.append(structs.replace(old, start=old.start - 2, former=former))
+    new_world = World(text, mutants)
+    match = new_world.matcher.match(old_world.entry(1))
+    assert (match.mutant.id, match.mutant.mutant) == (new_world.found[1].id, mutants[1])
+    assert new_world.index_for(new_world.entry(1)) == 1

@@ -93,7 +93,12 @@ def cached(repo):
     repo.write(".gitignore", "ignored.txt\n")
     repo.write("common/data.txt", "")
     repo.gate(
-        "app", tool="cargo-mutants", path="port", inputs=["common"], setup=[["touch", str(repo.outside / "set-up")]]
+        "app",
+        tool="cargo-mutants",
+        verify=False,
+        path="port",
+        inputs=["common"],
+        setup=[["touch", str(repo.outside / "set-up")]],
     )
     repo.install("faulty_tool.py", "cargo", "rustc")
     repo.monkeypatch.setenv("STARTED", str(repo.outside / "started"))
@@ -169,3 +174,14 @@ def test_compare(repo):
         [3],
     ]
     assert "1 newly surviving, 1 newly killed, 1 added, 1 removed" in repo("compare", old, "latest").out
+
+
+def test_shards_that_leave_a_function_out_do_not_merge(repo):
+    app(repo, "".join(f"function f{n}(a) {{\n  return a + {n};\n}}\n" for n in range(6)))
+    paths = shards(repo, 2)
+    record = json.loads(paths[0].read_text())
+    [gate] = record["gates"]
+    gate["partial"]["parts"]["port/app.ts"].pop()
+    paths[0].write_text(json.dumps(record))
+    result = repo("merge", *paths)
+    assert (result.code, "port/app.ts" in result.text) == (2, True)

@@ -90,8 +90,9 @@ def test_a_hole_is_named_and_fails_only_a_strict_run_of_a_port_that_is_not_optio
         {"live a b": "unsupported", "live b b": "unsupported"},
         1,
     )
-    gate = parity(build=[["false"]], optional=True).judged("run", "--strict")
+    gate = parity(build=[["no-such-compiler"]], optional=True).judged("run", "--strict")
     assert (gate.code, list(flaws(gate).values())) == (0, ["not_run"] * 4)
+    assert parity(build=[["false"]], optional=True)("run").code == 2
     assert parity("crash").judged("run", "--ports", "a")["counts"]["cells"] == 2
 
 
@@ -169,3 +170,17 @@ def test_siblings_pair_across_conventions_and_not_when_in_doubt(repo):
     pairs = [[sibling["id"] for sibling in mutant.get("siblings", ())] for mutant in mine["mutants"][:5]]
     assert pairs == [[theirs["mutants"][0]["id"]], [theirs["mutants"][1]["id"]], [], [], []]
     assert mine["mutants"][0]["siblings"][0]["summary"] == "killed in other by the sharp test"
+
+
+def test_merge_gives_a_parity_record_the_checks_of_a_run(parity):
+    repo = parity("no server")
+    record = repo.outside / "parity.json"
+    record.write_text(repo("run", "--format", "json").out)
+    assert (repo("merge", record).code, repo("merge", record, "--strict").code) == (0, 1)
+    repo.edit("scenarios/live.yaml", "next: 1", "next: 2")
+    assert repo("merge", record).code == 2
+
+
+def test_a_request_may_have_a_key_that_starts_with_a_dollar(parity):
+    live = "kind: live\nsteps:\n  - request: {$set: 1}\n"
+    assert parity(live=live)("lint").code == 0

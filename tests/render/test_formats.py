@@ -81,7 +81,7 @@ def test_github_is_on_by_itself_in_actions_and_leaves_other_formats_whole(red):
 
 
 def test_what_is_cut_is_counted(repo, monkeypatch):
-    app(repo, "".join(f"a{n} > 1;\n" for n in range(30))).check()
+    app(repo, "".join(f"a{n} > 1;\n" for n in range(30)), edition=1).check()
     annotations = shown(repo, "github")
     assert (annotations.count("::error "), "20 more findings" in annotations) == (10, True)
     monkeypatch.setattr(sarif, "_MOST_RESULTS", 25)

@@ -24,5 +24,7 @@ else:
     if run["report"]:
         reports = Path(arguments[arguments.index("-O") + 1], "reports")
         reports.mkdir(parents=True)
-        (reports / run["report"]).write_text((recording / run["report"]).read_text().replace("/repo/", f"{root}/"))
+        (reports / f"{config.get('report-file-name', 'mutation-report')}.json").write_text(
+            (recording / run["report"]).read_text().replace("/repo/", f"{root}/")
+        )
     sys.exit(run["exit_code"])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from mutagate.actions.load import load_gate
 from mutagate.adapters import TOOLS, generated_folders
-from mutagate.project.gate_file import BaseGate, MutationGate
+from mutagate.project.gate_file import LATEST_EDITION, BaseGate, MutationGate
 from mutagate.project.workspace import Workspace
 from mutagate.system.errors import Code, MutagateError
 
@@ -106,7 +106,7 @@ def _gate_name(project: _Project, projects: list[_Project], workspace: Workspace
 
 
 def _files_for(project: _Project, name: str, workspace: Workspace) -> dict[Path, str]:
-    gate_text = f"tool: {project.tool}\n"
+    gate_text = f"edition: {LATEST_EDITION}\ntool: {project.tool}\n"
     for key, value in {"path": workspace.relative(project.folder), **project.gate_keys}.items():
         gate_text += f"{key}: {json.dumps(value, ensure_ascii=False)}\n"
     texts = {workspace.gate_path(name): gate_text}

@@ -52,6 +52,8 @@ def _allowlists_without_gate(workspace: Workspace) -> Iterator[str]:
 
 def _entry_problems(port: Port) -> Iterator[str]:
     allowlist = read_allowlist(port)
+    if not port.gate.setup:  # with one, the files may not be there yet
+        port.check_patterns()
     assessment = Assessment(index_mutants(port, []), allowlist.entries, port.gate.judge_rules())
     earlier_entries: dict[object, list[LocatedEntry]] = defaultdict(list)
     for located, result in zip(allowlist.located, assessment.entry_results, strict=True):

@@ -71,10 +71,16 @@ def merge_runs(workspace: Workspace, runs: list[str], *, strict: bool) -> SavedR
     if not shards:
         raise shard_error("the records hold no gate. Give the report.json of each shard.")
 
+    missing = [name for name in workspace.gate_names() if name not in shards]
+
     def merge(name: str, gate: BaseGate, _: CommandLog) -> GateRecord:
         if isinstance(gate, ParityGate):
-            return merge_parity(name, shards[name])
-        return merge_gate(port_of(workspace, name, gate), shards[name], strict=strict)
+            record = merge_parity(workspace, name, gate, shards[name], strict=strict)
+        else:
+            record = merge_gate(port_of(workspace, name, gate), shards[name], strict=strict)
+        if missing and name == next(iter(shards)):
+            record.advice.append(f"These gates are in none of the records, and are not judged: {', '.join(missing)}.")
+        return record
 
     return judge_and_save(workspace, workspace.gate_names(list(shards)), merge)
 
@@ -95,6 +101,8 @@ def resolve_only_file(workspace: Workspace, names: list[str], given: str) -> str
         file = files.within(workspace.root, folder / given.replace("\\", "/"))
         if file and any(file in port.files and can_mutate(port, file) for port in ports):
             return file
+    for name in names:  # a gate file with an error in it is the likelier cause
+        load_gate(workspace, name)
     message = f"--only: `{given}` is not a source file in the perimeter of {', '.join(names)}. Check the path."
     raise MutagateError(Code.BAD_ARGUMENT, message)
 

@@ -10,9 +10,11 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from mutagate.core.mutant import Mutant, ToolResult
+from mutagate.core.rules import Verify
 from mutagate.project.gate_file import MutationGate
 from mutagate.project.globs import Globs
 from mutagate.project.port import Port
+from mutagate.project.sandbox import CopyRules
 from mutagate.project.selection import Selection
 from mutagate.project.walk import GeneratedFolders
 from mutagate.system.errors import Code, MutagateError, NotRun, Unsupported
@@ -84,6 +86,16 @@ class Toolchain(NamedTuple):
 UNKNOWN_TOOLCHAIN = Toolchain(version=None, fingerprint=None)
 
 
+@dataclass(frozen=True)
+class SuiteLauncher:
+    """How to run the project's own tests in a copy of the port. They run in its `workdir`."""
+
+    default_command: list[str]  # empty if there is none. The gate's `test` replaces it
+    env: Mapping[str, str] = field(default_factory=dict)
+    find_order_dependent: Callable[[list[str], float], list[str]] | None = None
+    """Given names of tests and a number of seconds, those tests that are found to fail when run alone."""
+
+
 class Adapter(Protocol):
     """A tool that is installed and ready to run on one port."""
 
@@ -94,6 +106,9 @@ class Adapter(Protocol):
 
     def run(self, selection: Selection) -> Iterator[ToolResult]:
         """Tests at least the selection, which holds only mutable files. Yields results as soon as it has them."""
+
+    def suite_launcher(self, copy: Job) -> SuiteLauncher:
+        """`copy` is the job for a throwaway copy of the port."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,8 +130,10 @@ class SourceRules:
         return sources
 
 
-def replacement_as_is(mutant: Mutant) -> str:
-    return mutant.replacement
+def replace_span(text: str, mutant: Mutant, replacement: str | None = None) -> str:
+    if replacement is None:
+        replacement = mutant.replacement
+    return text[: mutant.start] + replacement + text[mutant.end :]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,17 +150,26 @@ class ToolSpec:
     """Builds what the adapter itself provides. It runs after the gate's `setup`, and not when results are reused."""
     parse: Callable[[Port, Path], ToolResult]
     """All mutants in a report that the tool wrote."""
-    splice: Callable[[Mutant], str] | None = replacement_as_is
-    """The text that, put in place of a mutant's span, makes the mutant. None if the tool gives no code."""
+    apply: Callable[[str, Mutant], str] | None = replace_span
+    """The text of a file with a mutant in it. None if the tool gives no replacement code."""
+    copy_rules: CopyRules = field(default_factory=CopyRules)
+    """For the copy in which the project's own tests run."""
+    default_verify: Callable[[MutationGate], Verify | None] = lambda _: Verify()
+    """How much of its verdicts is checked, where the gate does not say."""
+    proven_timeout: str | None = None
+    """A regular expression for the detail of a timeout that a slow machine cannot have caused."""
+    baseline_hint: str = "Look for a difference in the tool's own config."
+    """What to do when the tests pass by themselves, and fail under the tool."""
 
     suppression: str | None = None
     """A regular expression for the way in which source code turns mutants off."""
     suppression_end: str | None = None
     """A regular expression for the way in which it turns them on again."""
+    ignored_in_source: Callable[[str], bool] | None = None
+    """Whether the detail of an ignored mutant says that the source code turned it off."""
     mutator_aliases: Mapping[str, str] = field(default_factory=dict)
     """For each of the tool's own mutator names, the name that the adapter reports in its place."""
     no_kill_hint: str = "Check that the tests run the mutated code."
-    unmutated_hint: str = "the tool made no mutant of it"
 
     language: str = ""
     """What `init` names the gate."""

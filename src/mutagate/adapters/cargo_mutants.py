@@ -1,22 +1,25 @@
 """cargo-mutants 25 to 27."""
 
 import re
+import tomllib
 from collections.abc import Collection, Iterator
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct, field
 
-from mutagate.adapters.base import Job, SourceRules, Toolchain, ToolSpec
+from mutagate.adapters.base import Job, SourceRules, SuiteLauncher, Toolchain, ToolSpec, replace_span
 from mutagate.adapters.report_checks import (
     age_notes,
     known_status,
     reported_source,
+    require_green_baseline,
     require_report,
     require_version,
     stale_report,
 )
 from mutagate.core.elements_schema import Location
-from mutagate.core.mutant import Mutant, Status, ToolResult
+from mutagate.core.mutant import LeftOut, Mutant, Status, ToolResult
 from mutagate.project.port import Port
 from mutagate.project.selection import Selection
 from mutagate.project.walk import GeneratedFolders
@@ -24,10 +27,11 @@ from mutagate.source.file import Source
 from mutagate.source.outline import Span
 from mutagate.source.positions import Positions
 from mutagate.system import files
-from mutagate.system.errors import Code, MutagateError
+from mutagate.system.errors import Code, MutagateError, RedBaseline
 from mutagate.system.hashing import file_digest
 
 _INSTALL = "Run `cargo install --locked cargo-mutants --version 27.1.0`."
+_FEATURE_FLAG = re.compile(r"--all-features|--no-default-features|--features=\S+")
 _STATUSES: dict[str, Status] = {
     "CaughtMutant": "killed",
     "MissedMutant": "survived",
@@ -110,16 +114,65 @@ class CargoMutants:
             argv += ["--config", str(config)]
         if job.workers:
             argv += ["--jobs", str(job.workers)]
+        if job.port.gate.has_edition_2 and not self._names_packages:
+            argv.append("--workspace")
         if not selection.is_everything:
             argv += _exclusions(job.port, selection)
+            for pattern in self._config().get("exclude_globs", []):  # before 27, --exclude replaces these
+                argv += ["--exclude", pattern]
+        yield ToolResult(left_out=self._other_members())
         job.progress("running cargo-mutants")
         outcome = job.runner.run([*argv, *job.args], job.port.workdir, env={"TMPDIR": str(job.scratch)})
         plan = job.scratch / "mutants.out/mutants.json"
         if outcome.exit_code == 0 and plan.is_file() and plan.read_text().strip() == "[]":
             return
         report = plan.with_name("outcomes.json")
+        require_green_baseline(job, outcome, "failed in an unmutated tree")
         require_report(job, report, outcome, good_exits=(0, 2, 3))
         yield _parse(job.port, report)
+
+    def suite_launcher(self, copy: Job) -> SuiteLauncher:
+        config = self._config()
+        command = ["cargo", "test", "--workspace", *config.get("additional_cargo_args", [])]
+        for flag in ("all_features", "no_default_features"):
+            if config.get(flag):
+                command.append(f"--{flag.replace('_', '-')}")
+        for feature in config.get("features", []):
+            command.append(f"--features={feature}")
+        command += _FEATURE_FLAG.findall(" ".join(copy.args).replace("--features ", "--features="))
+        command += config.get("additional_cargo_test_args", [])
+        if "--" in copy.args:  # cargo-mutants hands what follows to `cargo test`
+            command += copy.args[copy.args.index("--") + 1 :]
+        return SuiteLauncher(command)
+
+    @property
+    def _names_packages(self) -> bool:
+        return any(re.match(r"--workspace|--package|-p", word) for word in self._job.args)
+
+    def _config(self) -> dict[str, Any]:
+        return _read_toml(self._job.config_path() or self._job.port.workdir / ".cargo/mutants.toml")
+
+    def _other_members(self) -> list[LeftOut]:
+        """By itself cargo-mutants tests only the package at a workspace's root."""
+        port = self._job.port
+        manifest = _read_toml(port.workdir / "Cargo.toml")
+        if port.gate.has_edition_2 or self._names_packages or not {"workspace", "package"} <= manifest.keys():
+            return []
+        reason = "it is in another member of the cargo workspace; set `edition: 2`, or `args: [--workspace]`"
+        left_out = []
+        for path, file in port.below_workdir().items():
+            if any((port.workdir / folder / "Cargo.toml").is_file() for folder in Path(path).parents[:-1]):
+                left_out.append(LeftOut(file, None, reason))
+        return left_out
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        return {}
+    try:
+        return tomllib.loads(files.read_document(path).removeprefix("\ufeff"))
+    except tomllib.TOMLDecodeError as error:
+        raise MutagateError(Code.INVALID_TOOL_CONFIG, f"{path}: not valid TOML: {error}. Fix it.") from None
 
 
 def _lock_digests(port: Port) -> list[str]:
@@ -158,7 +211,7 @@ def _require_finished(data: _Outcomes, report: Path) -> None:
         if isinstance(outcome.scenario, _Scenario):
             tested += 1
         elif outcome.scenario == "Baseline" and outcome.summary != "Success":
-            raise MutagateError(Code.RED_BASELINE, f"{report}: the tests fail on unmutated code. Make them pass first.")
+            raise RedBaseline(f"{report}: a test")
     planned = data.total_mutants
     plan = report.with_name("mutants.json")
     if plan.is_file():
@@ -197,10 +250,10 @@ def _span(mutant: _Mutant, source: Source, report: Path) -> Span:
     raise stale
 
 
-def _splice(mutant: Mutant) -> str:
+def _apply(text: str, mutant: Mutant) -> str:
     if mutant.mutator == "FnValue":
-        return f"{{ {mutant.replacement} }}"
-    return mutant.replacement
+        return replace_span(text, mutant, f"{{ {mutant.replacement} }}")
+    return replace_span(text, mutant)
 
 
 def _detect(folder: Path) -> dict[str, object] | None:
@@ -212,7 +265,8 @@ SPEC = ToolSpec(
     generated=GeneratedFolders(names=("mutants.out",)),
     open=CargoMutants,
     parse=_parse,
-    splice=_splice,
+    apply=_apply,
+    baseline_hint="cargo-mutants runs them in a copy of the workspace, without the files outside it.",
     suppression=r"mutants::(skip|exclude_re)",
     language="rust",
     detect=_detect,

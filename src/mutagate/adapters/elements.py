@@ -7,7 +7,7 @@ from mutagate.adapters.file_locator import FileLocator
 from mutagate.adapters.report_checks import known_status
 from mutagate.adapters.stryker import dotnet_reasons
 from mutagate.core.elements_schema import STATUSES, Location, Report, ReportedFile, ReportedMutant
-from mutagate.core.mutant import LeftOut, Mutant, ToolResult
+from mutagate.core.mutant import LeftOut, Mutant, ToolResult, join_results
 from mutagate.project.port import Port
 from mutagate.source.outline import Span
 from mutagate.source.positions import Positions, line_breaks
@@ -24,25 +24,29 @@ def read_report(port: Port, path: Path) -> ToolResult:
     for key, test_file in (report.test_files or {}).items():
         for test in test_file.tests:
             test_names[str(test.id)] = well_formed(test.name)
-        if test_file.source:
+        if test_file.source and not dotnet_reasons.is_from_a_package(key):
             locator.find(key, test_file.source)  # raises if the tests have changed since
-    result = ToolResult()
-    for key, reported in report.files.items():
-        if not reported.mutants:
-            continue
-        file = locator.find(key, reported.source)
-        if file is None:
-            message = f"{path}: `{key}` is not a file of {port.path}. Check `path`, or run the tool again."
-            raise MutagateError(Code.UNKNOWN_SOURCE, message)
-        mutants = _FileReader(file, reported, test_names, path).mutants()
-        if not mutants:
-            result.left_out.append(LeftOut(file, None, "outside the tool's own `mutate` setting"))
-        result.mutants += mutants
+    result = join_results(_read_file(locator, key, file, test_names, path) for key, file in report.files.items())
+    for file in (*result.skipped_files, *result.filtered_files):
+        result.left_out.append(LeftOut(file, None, "outside the tool's own `mutate` setting"))
     if report.framework:
         result.tool_version = report.framework.version
     if report.config and report.config.incremental:
         result.notes.append("The report comes from an incremental run, whose verdicts may be older than the tests.")
     return result
+
+
+def _read_file(
+    locator: FileLocator, key: str, reported: ReportedFile, test_names: dict[str, str], path: Path
+) -> ToolResult:
+    if dotnet_reasons.is_stub(reported):
+        return ToolResult(skipped_files=locator.candidates(key))
+    if not reported.mutants or dotnet_reasons.is_from_a_package(key):
+        return ToolResult()
+    file = locator.require(key, reported.source)
+    if mutants := _FileReader(file, reported, test_names, path).mutants():
+        return ToolResult(mutants)
+    return ToolResult(filtered_files=[file])
 
 
 def _load(path: Path) -> Report:

@@ -1,5 +1,6 @@
 """Finding a port's file for a path in a report, which may have been written on another machine."""
 
+import posixpath
 import re
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -34,7 +35,7 @@ class FileLocator:
 
     def find(self, key: str, embedded_source: str) -> str | None:
         """Raises if the file is there, but no longer has the text that the report embeds."""
-        candidates = self._candidates(key.replace("\\", "/"))
+        candidates = self.candidates(key)
         if not candidates:
             return None
         text = normalize(well_formed(embedded_source))
@@ -46,11 +47,22 @@ class FileLocator:
             raise MutagateError(Code.UNKNOWN_SOURCE, message)
         return same[0]
 
-    def _candidates(self, key: str) -> list[str]:
+    def require(self, key: str, embedded_source: str) -> str:
+        file = self.find(key, embedded_source)
+        if file is None:
+            message = (
+                f"{self._report}: `{key}` is not a file of {self._port.path}. Check `path`, or run the tool again."
+            )
+            raise MutagateError(Code.UNKNOWN_SOURCE, message)
+        return file
+
+    def candidates(self, key: str) -> list[str]:
+        key = key.replace("\\", "/")
         is_absolute = bool(re.match(r"/|[A-Za-z]:/", key))
         full = PurePosixPath(key)
         if not is_absolute:
             full = self._project_root / full
+        full = PurePosixPath(posixpath.normpath(full))  # a linked file is reported as `project/../shared/A.cs`
         exact = files.within(self._port.root, self._port.workdir / full)
         if exact and self._port.checkout.find(exact):
             return [exact]

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import cast
 
-from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Job, SourceRules, ToolSpec
+from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Job, SourceRules, SuiteLauncher, ToolSpec
 from mutagate.adapters.elements import read_report
 from mutagate.adapters.report_checks import require_report
 from mutagate.core.mutant import ToolResult
@@ -43,6 +43,9 @@ class GenericReport:
         if self._gate.command:
             self._write_report()
         yield read_report(self._job.port, self._report)
+
+    def suite_launcher(self, copy: Job) -> SuiteLauncher:
+        return SuiteLauncher(default_command=[])
 
     def _write_report(self) -> None:
         job = self._job

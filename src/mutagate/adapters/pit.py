@@ -6,10 +6,18 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Job, SourceRules, ToolSpec
-from mutagate.adapters.report_checks import age_notes, known_status, require_report, require_version, stale_report
-from mutagate.core.mutant import Mutant, Status, ToolResult
+from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Job, SourceRules, SuiteLauncher, ToolSpec
+from mutagate.adapters.report_checks import (
+    age_notes,
+    known_status,
+    require_green_baseline,
+    require_report,
+    require_version,
+    stale_report,
+)
+from mutagate.core.mutant import LeftOut, Mutant, Status, ToolResult
 from mutagate.project.port import Port
+from mutagate.project.sandbox import copy_of
 from mutagate.project.selection import Selection
 from mutagate.project.walk import GeneratedFolders
 from mutagate.source.file import Source
@@ -32,6 +40,15 @@ _STATUSES: dict[str, Status] = {
     "NOT_STARTED": "pending",
     "STARTED": "pending",
 }
+_OUR_SETTINGS = {
+    "outputFormats": "XML",
+    "timestampedReports": "false",
+    "mutationThreshold": "0",
+    "coverageThreshold": "0",
+    "testStrengthThreshold": "0",
+    "maxSurviving": "-1",
+}
+_OVERRULING_SETTING = re.compile(rf"<({'|'.join(_OUR_SETTINGS)})>.*?</\1>", re.DOTALL)
 _UNSAFE_SETTING = re.compile(r"<(skipFailingTests|withHistory)>\s*true|<(historyInputFile)>")
 
 
@@ -60,25 +77,49 @@ class Pit:
         return _SOURCES.files(self._job.port)
 
     def run(self, selection: Selection) -> Iterator[ToolResult]:
+        port = self._job.port
+        yield ToolResult(left_out=self._modules_without_tests())
+        if not any(_OVERRULING_SETTING.search(port.checkout[pom].text) for pom in self._poms):
+            yield from self._run_maven(port)
+            return
+        # What a pom sets for the plugin wins over the command line, so it is removed, in a copy.
+        with copy_of(port) as copy:
+            for pom in self._poms:
+                (copy.root / pom).write_text(_OVERRULING_SETTING.sub("", port.checkout[pom].text), "utf-8")
+            yield from self._run_maven(copy)
+
+    def suite_launcher(self, copy: Job) -> SuiteLauncher:
+        return SuiteLauncher([*copy.command("mvn"), "--batch-mode", "test", *copy.args])
+
+    def _run_maven(self, port: Port) -> Iterator[ToolResult]:
         job = self._job
-        old_stamps = self._report_stamps()
+        old_stamps = self._report_stamps(port)
         argv = [*job.command("mvn"), "--batch-mode", "test-compile", "org.pitest:pitest-maven:mutationCoverage"]
-        argv += ["-DoutputFormats=XML", "-DtimestampedReports=false"]
+        argv += [f"-D{name}={value}" for name, value in _OUR_SETTINGS.items()]
         if job.workers:
             argv.append(f"-Dthreads={job.workers}")
         job.progress("running PIT")
-        outcome = job.runner.run([*argv, *job.args], job.port.workdir)
+        outcome = job.runner.run([*argv, *job.args], port.workdir)
         version = None
         if logged := re.search(r"pitest(?:-maven(?:-plugin)?)?:(\d\S*?):mutationCoverage", outcome.output):
             version = require_version("PIT", logged[1], (1, 15), (2,), "Use PIT 1.25.")
-        new_reports = [path for path, stamp in self._report_stamps().items() if old_stamps.get(path) != stamp]
+        require_green_baseline(job, outcome, "did not pass without mutation")
+        new_reports = [path for path, stamp in self._report_stamps(port).items() if old_stamps.get(path) != stamp]
         for report in new_reports or [job.scratch / "missing"]:
             require_report(job, report, outcome)
-            yield ToolResult(_parse(job.port, report).mutants, tool_version=version)
+            yield ToolResult(_parse(port, report).mutants, tool_version=version)
 
-    def _report_stamps(self) -> dict[Path, int]:
-        """Each module writes its own report; one shared folder would keep only the last."""
+    def _modules_without_tests(self) -> list[LeftOut]:
         port = self._job.port
+        left_out = []
+        for file in self.mutable_files():
+            module, in_main, _ = f"/{file}".rpartition("/src/main/")
+            if in_main and not (port.root / module.lstrip("/") / "src/test").is_dir():
+                left_out.append(LeftOut(file, None, "its Maven module has no tests, so PIT skips it"))
+        return left_out
+
+    def _report_stamps(self, port: Port) -> dict[Path, int]:
+        """Each module writes its own report; one shared folder would keep only the last."""
         modules = {port.workdir, *((port.root / pom).parent for pom in self._poms)}
         stamps = {}
         for module in sorted(modules):
@@ -163,7 +204,7 @@ SPEC = ToolSpec(
     generated=GeneratedFolders(beside=(("target", "pom.xml"),)),
     open=Pit,
     parse=_parse,
-    splice=None,
+    apply=None,
     suppression=r"@(DoNotMutate|CoverageIgnore)\b",
     language="java",
     detect=_detect,

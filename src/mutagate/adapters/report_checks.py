@@ -10,7 +10,7 @@ from mutagate.core.mutant import Mutant, Status
 from mutagate.project.port import Port
 from mutagate.source.file import Source
 from mutagate.system import files
-from mutagate.system.errors import Code, MutagateError, Unsupported
+from mutagate.system.errors import Code, MutagateError, RedBaseline, Unsupported
 from mutagate.system.process.runner import Outcome
 
 K = TypeVar("K")
@@ -30,10 +30,16 @@ def require_report(job: Job, report: Path, outcome: Outcome, good_exits: Collect
     """For a run that has just ended, and that was told to write to a path not used before."""
     tool = job.port.gate.tool
     if outcome.exit_code not in good_exits:
-        message = f"{tool} exited with {outcome.exit_code}. Check that the port builds and its tests pass"
+        message = f"{tool} exited with {outcome.exit_code}. Fix the errors below"
         raise job.runner.failure(Code.COMMAND_FAILED, message, outcome)
     if not report.exists():
         raise job.runner.failure(Code.NO_REPORT, f"{tool} wrote no report. Check that it finds code and tests", outcome)
+
+
+def require_green_baseline(job: Job, outcome: Outcome, red_baseline_output: str) -> None:
+    """`red_baseline_output` is a regular expression for what the tool prints when tests fail on unmutated code."""
+    if outcome.exit_code and re.search(red_baseline_output, outcome.output):
+        raise RedBaseline("", job.runner.tail(outcome.output))
 
 
 def known_status(statuses: Mapping[K, Status], status: K, report: Path) -> Status:

@@ -116,6 +116,17 @@ def _add_run_commands(command: _AddCommand) -> None:
     )
     check.add_argument("--report", metavar="FILE", type=Path, required=True, help="the tool's report")
 
+    verify = command(
+        "verify", "verify.verify", "check a result's verdicts against the project's own tests", "gate from output"
+    )
+    verify.add_argument("ids", metavar="ID", nargs="*", help="a mutant's id, or a prefix that only it has")
+    amount = verify.add_mutually_exclusive_group()
+    amount.add_argument(
+        "--sample", metavar="N", type=_positive, help="check N random mutants (default: 30, with no ID)"
+    )
+    amount.add_argument("--all", action="store_true", help="check every mutant")
+    verify.add_argument("--format", choices=("text", "json"), default="text", help="json prints the updated record")
+
     merge = command("merge", "run.merge", "judge the records of all shards as one run", "format strict output")
     merge.add_argument("records", metavar="RECORD", nargs="+")
 

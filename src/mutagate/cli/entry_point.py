@@ -2,11 +2,11 @@
 
 import gc
 import importlib
-import signal
 from argparse import Namespace
 from collections.abc import Sequence
 
 from mutagate.cli.arguments import build_parser
+from mutagate.system.interrupts import signals_interrupt
 
 INTERRUPTED = 130
 NO_VERDICT = 2
@@ -16,19 +16,11 @@ _LIST_ARGUMENTS = ("ids", "gates", "records")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = _parse(argv)
-    # A signal unwinds like Ctrl-C, so that tools are stopped and folders put back.
-    old_handlers = {}
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) != signal.SIG_IGN:
-            old_handlers[number] = signal.signal(number, signal.default_int_handler)
     try:
-        return _run_command(args)
+        with signals_interrupt():
+            return _run_command(_parse(argv))
     except KeyboardInterrupt:
         return INTERRUPTED
-    finally:
-        for number, handler in old_handlers.items():
-            signal.signal(number, handler)
 
 
 def _parse(argv: Sequence[str] | None) -> Namespace:

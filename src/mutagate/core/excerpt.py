@@ -17,6 +17,8 @@ class Excerpt(NamedTuple):
 
 
 def excerpt_of(source: Source, mutant: Mutant) -> Excerpt:
+    if mutant.status == "unmutated":  # its span is a whole function, and nothing replaces that
+        return Excerpt(_shortened(source.lines[source.line_of(mutant.start)]), ())
     first_line_start = source.line_starts[source.line_of(mutant.start)]
     last_line = source.line_of(mutant.end)
     last_line_end = source.line_starts[last_line] + len(source.lines[last_line])

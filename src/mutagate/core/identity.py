@@ -8,9 +8,9 @@ import hashlib
 from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from mutagate.core.mutant import Mutant, severity
+from mutagate.core.mutant import FormerEdit, Mutant, severity
 from mutagate.source.checkout import Checkout
 from mutagate.source.file import Source
 from mutagate.source.text import count_non_space, short_hash, squeeze
@@ -138,6 +138,12 @@ def identify(mutants: list[Mutant], checkout: Checkout, scopes: Scopes) -> list[
         identified = identify_one(mutant, checkout[mutant.file], scopes)
         by_id.setdefault(identified.id, identified)
     return sorted(by_id.values(), key=_source_order)
+
+
+def former_identity(identified: IdentifiedMutant, former: FormerEdit, scopes: Scopes) -> IdentifiedMutant:
+    """The same mutant, under the place and the edit that an earlier release gave it."""
+    old = identify_one(structs.replace(identified.mutant, **structs.asdict(former)), identified.source, scopes)
+    return IdentifiedMutant(identified.id, identified.mutant, old.place, old.edit)
 
 
 def _source_order(identified: IdentifiedMutant) -> tuple[object, ...]:

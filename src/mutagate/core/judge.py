@@ -10,7 +10,7 @@ from mutagate.core.matching import AMBIGUOUS, SOURCE_GONE, Match
 from mutagate.core.mutant import DETECTED, UNDETECTED, Kind, State, Status, Verdict
 from mutagate.core.rules import JudgeRules
 
-EXCUSED_BY: dict[Status, Kind] = {"survived": "equivalent", "no_coverage": "unreachable"}
+EXCUSED_BY: dict[Status, Kind] = {"survived": "equivalent", "no_coverage": "unreachable", "unmutated": "unreachable"}
 
 
 class EntryResult(Struct, gc=False):

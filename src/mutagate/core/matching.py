@@ -6,7 +6,7 @@ from enum import Enum, auto
 from msgspec import Struct
 
 from mutagate.core.entry import Entry
-from mutagate.core.identity import Anchor, IdentifiedMutant, Place, Scope, Scopes, Twins
+from mutagate.core.identity import Anchor, IdentifiedMutant, Place, Scope, Scopes, Twins, former_identity
 from mutagate.source.file import Source
 from mutagate.source.text import squeeze
 
@@ -48,6 +48,9 @@ class Matcher:
         self._on_line: dict[Place, list[IdentifiedMutant]] = {}
         for mutant in mutants:
             self._on_line.setdefault(mutant.place, []).append(mutant)
+            if mutant.mutant.former:
+                alias = former_identity(mutant, mutant.mutant.former, scopes)
+                self._on_line.setdefault(alias.place, []).append(alias)
 
     def match(self, entry: Entry) -> Match:
         source = self._source_of(entry.file)
@@ -124,7 +127,7 @@ def has_same_texts(entry: Entry, mutant: IdentifiedMutant) -> bool:
 def _match_only(entry: Entry, fitting: list[IdentifiedMutant], place: Place) -> Match:
     if not fitting:
         return Match(entry, miss=Miss.NOT_REPORTED, place=place)
-    if len(fitting) > 1:
+    if len({mutant.id for mutant in fitting}) > 1:  # a mutant's former identity has its id
         return Match(entry, miss=Miss.SEVERAL_MUTANTS, place=place)
     return Match(entry, mutant=fitting[0], place=fitting[0].place)
 

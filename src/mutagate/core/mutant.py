@@ -5,7 +5,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-Status = Literal["killed", "timeout", "survived", "no_coverage", "crashed", "invalid", "ignored", "pending"]
+Status = Literal[
+    "killed", "timeout", "survived", "no_coverage", "crashed", "invalid", "ignored", "pending", "unmutated"
+]
+CheckResult = Literal["confirmed", "overturned"]
 Verdict = Literal["detected", "excused", "debt", "unexcused", "uncounted"]
 Kind = Literal["equivalent", "unreachable", "debt"]
 State = Literal["used", "ambiguous", "expired", "stale", "unchecked"]
@@ -14,6 +17,7 @@ WORST_FIRST: tuple[Status, ...] = (
     "pending",
     "survived",
     "no_coverage",
+    "unmutated",
     "crashed",
     "timeout",
     "killed",
@@ -23,9 +27,19 @@ WORST_FIRST: tuple[Status, ...] = (
 
 
 DETECTED: frozenset[Status] = frozenset({"killed", "timeout"})
-UNDETECTED: frozenset[Status] = frozenset({"survived", "no_coverage"})
+UNDETECTED: frozenset[Status] = frozenset({"survived", "no_coverage", "unmutated"})
+CHECKABLE: frozenset[Status] = frozenset({"killed", "timeout", "survived", "no_coverage", "crashed"})
 TESTED: frozenset[Status] = frozenset({"killed", "survived", "timeout", "crashed"})
 UNDETECTED_VERDICTS: frozenset[Verdict] = frozenset({"unexcused", "excused", "debt"})
+
+
+class FormerEdit(Struct, frozen=True):
+    """How an earlier release described a mutant. The entries that it wrote have this form."""
+
+    start: int
+    end: int
+    mutator: str
+    replacement: str
 
 
 class Mutant(Struct, omit_defaults=True, gc=False):
@@ -43,14 +57,23 @@ class Mutant(Struct, omit_defaults=True, gc=False):
     name: str = ""  # the tool's own name for it, where that is of use to people
     rank: int | None = None  # among equal mutants on the line, where the tool gives no true span
     detected_in: tuple[int, int] | None = None  # k of N runs, where they disagreed
+    check: CheckResult | None = None  # what the project's own tests made of the tool's status
+    tool_status: Status | None = None  # the tool's status, where `status` now differs from it
+    former: FormerEdit | None = None
+
+    @property
+    def edit_key(self) -> tuple[object, ...]:
+        """Equal for the same mutant in two runs of the same code."""
+        return self.file, self.start, self.end, self.mutator, self.replacement, self.rank
 
 
-class LeftOut(Struct):
-    """A file, or a function of it, that lies in the perimeter and has no mutant."""
+class LeftOut(Struct, omit_defaults=True):
+    """A file, a function, or some lines of one, that lie in the perimeter and have no mutant."""
 
     file: str
     scope: str | None
     reason: str
+    lines: tuple[int, int] | None = None  # the first and the last, if it is not the whole scope
 
 
 class ToolResult(Struct):
@@ -60,6 +83,8 @@ class ToolResult(Struct):
     left_out: list[LeftOut] = []
     notes: list[str] = []
     tool_version: str | None = None
+    skipped_files: list[str] = []  # those that the tool says it did not look at
+    filtered_files: list[str] = []  # those in which it says that every mutant was outside what it was asked for
 
 
 def join_results(results: Iterable[ToolResult]) -> ToolResult:
@@ -69,6 +94,8 @@ def join_results(results: Iterable[ToolResult]) -> ToolResult:
         joined.mutants += result.mutants
         joined.left_out += result.left_out
         joined.notes += result.notes
+        joined.skipped_files += result.skipped_files
+        joined.filtered_files += result.filtered_files
         joined.tool_version = joined.tool_version or result.tool_version
     return joined
 

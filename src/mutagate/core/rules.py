@@ -33,6 +33,14 @@ class Policy(StrictStruct):
     suppressions: Literal["allow", "fail"] = "allow"
 
 
+class Verify(StrictStruct):
+    """How much of a run goes into checking the tool's verdicts against the project's own tests."""
+
+    share: Annotated[float, Meta(ge=0)] = 0.2  # of the time that the tool took
+    survivors: Count = 5  # at least this many are checked, whatever the time
+    kills: Count = 3
+
+
 class JudgeRules(NamedTuple):
     """All that the judge needs besides the mutants and the entries."""
 

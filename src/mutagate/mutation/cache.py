@@ -10,7 +10,7 @@ from msgspec import Struct, structs
 
 import mutagate
 from mutagate.adapters.base import Toolchain
-from mutagate.core.mutant import ToolResult
+from mutagate.core.mutant import Mutant, ToolResult
 from mutagate.mutation.plan import RunPlan
 from mutagate.project.port import Port
 from mutagate.project.workspace import Workspace
@@ -27,6 +27,8 @@ class ToolRun(Struct):
     result: ToolResult
     code_digest: str
     cache_key: str | None  # None if the results cannot be reused
+    seconds: float  # that the tool took
+    considered_survivors: list[str] = []  # the ids of those that had no entry when the verdicts were checked
     reused: bool = False
 
 
@@ -53,13 +55,23 @@ def load(workspace: Workspace, key: str | None) -> ToolRun | None:
 
 
 def save(workspace: Workspace, run: ToolRun) -> None:
-    if run.cache_key is None or run.reused:
+    if run.cache_key is None:
         return
     folder = workspace.state_folder("cache")
     files.write_atomically(folder / f"{run.cache_key}.json", msgspec.json.encode(run))
     with contextlib.suppress(FileNotFoundError):  # another run may be clearing up too
         for path in sorted(folder.glob("*.json"), key=lambda path: -path.stat().st_mtime)[KEPT_ENTRIES:]:
             path.unlink()
+
+
+def store_checks(workspace: Workspace, digest: str, checked: list[Mutant]) -> None:
+    """Puts checked mutants into every stored run of the same code, so that a wrong verdict does not come back."""
+    by_edit = {mutant.edit_key: mutant for mutant in checked}
+    for path in workspace.state.glob("cache/*.json"):
+        run = load(workspace, path.stem)
+        if run and run.code_digest == digest:
+            run.result.mutants = [by_edit.get(mutant.edit_key, mutant) for mutant in run.result.mutants]
+            save(workspace, run)
 
 
 def _scope_of(plan: RunPlan) -> object:

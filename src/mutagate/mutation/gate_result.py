@@ -7,14 +7,14 @@ from msgspec import structs
 
 from mutagate.adapters import tool_of
 from mutagate.allowlist.reader import Allowlist
-from mutagate.core.assessment import Assessment
-from mutagate.core.mutant import Mutant, ToolResult
+from mutagate.core.assessment import Assessment, MutantIndex
+from mutagate.core.mutant import CHECKABLE, ToolResult
 from mutagate.core.run_checks import RunProblemKind, check_run
 from mutagate.mutation.messages import explain_entry, run_problem_error
-from mutagate.mutation.plan import Extent, RunPlan
-from mutagate.mutation.port_sources import index_mutants
+from mutagate.mutation.plan import Extent, RunPlan, mutants_in_scope
+from mutagate.mutation.port_sources import PortSources
 from mutagate.mutation.source_state import code_digest
-from mutagate.mutation.unmutated import find_left_out
+from mutagate.mutation.unmutated import UnmutatedCode
 from mutagate.mutation.violations import find_violations
 from mutagate.project.gate_file import MutationGate
 from mutagate.project.port import Port
@@ -32,7 +32,12 @@ def skipped_record(port: Port, plan: RunPlan) -> GateRecord:
 
 
 def gate_record(port: Port, plan: RunPlan, result: ToolResult, allowlist: Allowlist, *, strict: bool) -> GateRecord:
-    index = index_mutants(port, _in_scope(port, plan, result.mutants))
+    # A result that comes from a record holds that record's stand-ins, which are made again here.
+    mutants = [mutant for mutant in mutants_in_scope(port, plan, result.mutants) if mutant.status != "unmutated"]
+    sources = PortSources(port, mutants)
+    unmutated = UnmutatedCode(port, plan.selection(port, sources.files), mutants, result.left_out)
+    stand_ins = unmutated.stand_ins() if port.gate.fails_on_unmutated else []
+    index = MutantIndex(mutants + stand_ins, port.checkout, sources)
     mutants = [identified.mutant for identified in index.mutants]
     record = GateRecord(
         name=port.name, tool_version=result.tool_version, partial=plan.partial(), notes=_notes(port, plan, result)
@@ -41,14 +46,13 @@ def gate_record(port: Port, plan: RunPlan, result: ToolResult, allowlist: Allowl
     if problem and problem.kind is RunProblemKind.PENDING:
         return record.with_error(run_problem_error(problem, tool_of(port)))
     assessment = Assessment(index, allowlist.entries, port.gate.judge_rules())
-    sources = index.sources.all_sources()
-    selection = plan.selection(port, (source.file for source in sources))
     record.complete = True
     record.mutants = mutant_records(assessment, redactor({**os.environ, **port.env}))
     record.entries = _entry_records(assessment, allowlist, port.name)
-    record.left_out = find_left_out(port, selection, mutants, result.left_out)
-    record.violations = find_violations(port, allowlist, sources)
-    record.counts = _counts(record)
+    record.left_out = unmutated.left_out()
+    record.violations = find_violations(port, allowlist, sources.all_sources(), mutants)
+    record.counts = _counts(record, *unmutated.statement_counts())
+    record.advice = _advice(record, port)
     for file in dict.fromkeys(mutant.file for mutant in mutants):
         record.sources[file] = port.checkout[file].digest
         if not port.checkout[file].outline.parses:
@@ -60,10 +64,18 @@ def gate_record(port: Port, plan: RunPlan, result: ToolResult, allowlist: Allowl
     return structs.replace(record, status="passed")
 
 
-def _in_scope(port: Port, plan: RunPlan, mutants: list[Mutant]) -> list[Mutant]:
-    """The second narrowing: whatever the tool tested, only what the plan names is judged."""
-    files = filter(port.covers, {mutant.file for mutant in mutants})
-    return plan.selection(port, files).select(mutants)
+def _advice(record: GateRecord, port: Port) -> list[str]:
+    advice = []
+    counts = record.counts
+    if counts["overturned"]:
+        checked = pluralize(counts["overturned"] + counts["confirmed"], "verdict")
+        wrong = f"{port.gate.tool} was wrong in {counts['overturned']} of the {checked} that were checked."
+        if counts["not_checked"]:
+            wrong += f" `mutagate verify {port.name} --all` checks the other {counts['not_checked']}."
+        advice.append(wrong)
+    if port.gate.edition is None:
+        advice.append("Add `edition: 2` to the gate file for stricter defaults: a function with no mutant then fails.")
+    return advice
 
 
 def _notes(port: Port, plan: RunPlan, result: ToolResult) -> list[str]:
@@ -89,7 +101,8 @@ def _entry_records(assessment: Assessment, allowlist: Allowlist, gate: str) -> l
     return records
 
 
-def _counts(record: GateRecord) -> Counts:
+def _counts(record: GateRecord, statements: int, unmutated_statements: int) -> Counts:
+    checks = Counter(mutant.check for mutant in record.mutants if mutant.check or mutant.status in CHECKABLE)
     statuses = Counter(mutant.status for mutant in record.mutants)
     verdicts = Counter(mutant.verdict for mutant in record.mutants)
     states = Counter(entry.state for entry in record.entries)
@@ -114,14 +127,23 @@ def _counts(record: GateRecord) -> Counts:
         unchecked=states["unchecked"],
         recheck=sum(entry.recheck for entry in record.entries),
         left_out=len(record.left_out),
+        unmutated=statuses["unmutated"],
+        confirmed=checks["confirmed"],
+        overturned=checks["overturned"],
+        not_checked=checks[None],
+        statements=statements,
+        unmutated_statements=unmutated_statements,
     )
 
 
 def _failures(record: GateRecord, gate: MutationGate, *, strict: bool) -> list[str]:
     counts = record.counts
     failures = []
-    if counts["unexcused"]:
-        failures.append(pluralize(counts["unexcused"], "unexcused survivor"))
+    unmutated = sum(mutant.status == "unmutated" for mutant in record.survivors)
+    if counts["unexcused"] > unmutated:
+        failures.append(pluralize(counts["unexcused"] - unmutated, "unexcused survivor"))
+    if unmutated:
+        failures.append(pluralize(unmutated, "function with no mutant", "functions with no mutant"))
     if counts["stale"] and strict:
         failures.append(pluralize(counts["stale"], "stale entry", "stale entries"))
     if counts["recheck"] and gate.recheck == "fail":

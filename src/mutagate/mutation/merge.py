@@ -8,16 +8,17 @@ from mutagate.mutation.gate_result import gate_record
 from mutagate.mutation.plan import FULL_RUN, Extent, RunPlan, targets_of
 from mutagate.mutation.source_state import code_digest
 from mutagate.project.port import Port
-from mutagate.project.selection import Target
+from mutagate.project.selection import FileTarget, Selection, Target
 from mutagate.record.convert import restore_mutants
 from mutagate.record.schema import GateRecord, Partial
-from mutagate.record.shard_checks import checked_shards, other_checkout_error
+from mutagate.record.shard_checks import checked_shards, other_checkout_error, shard_error
 
 
 def merge_gate(port: Port, shards: list[GateRecord], *, strict: bool) -> GateRecord:
     digest = code_digest(port)
     shards = checked_shards(port.name, shards, digest)
-    result = join_results(_result_of(shard, port) for shard in shards)
+    result = join_results(recorded_result(shard, port) for shard in shards)
+    _require_no_gap(port, shards)
     plan = _joined_plan(shards)
     if all(shard.status == "skipped" for shard in shards):
         return GateRecord(
@@ -30,11 +31,27 @@ def merge_gate(port: Port, shards: list[GateRecord], *, strict: bool) -> GateRec
     return structs.replace(record, code_digest=digest, commands=commands, notes=list(dict.fromkeys(record.notes)))
 
 
-def _result_of(shard: GateRecord, port: Port) -> ToolResult:
-    restored = restore_mutants(port.checkout, shard)
-    if restored.changed_files:
-        raise other_checkout_error(port.name)
-    return ToolResult(restored.mutants, shard.left_out, shard.notes, shard.tool_version)
+def _require_no_gap(port: Port, shards: list[GateRecord]) -> None:
+    """Machines with different files, such as ones that git ignores, split the work differently."""
+    tested: list[Target] = []
+    planned: list[Target] = []
+    for shard in shards:
+        if shard.partial is None:
+            return
+        tested += targets_of(shard.partial.parts)
+        planned += targets_of(shard.partial.split)
+        if shard.partial.split is None and not shard.partial.since:  # an earlier release did not record the split
+            planned += map(FileTarget, shard.partial.parts or {})
+    covered, needed = Selection(port.checkout, tested), Selection(port.checkout, planned)
+    for file in filter(port.checkout.find, needed.files):
+        missing = set(needed.part_names(file))
+        if file in covered.files:
+            missing -= set(covered.part_names(file))
+        if missing:
+            raise shard_error(
+                f"no shard of {port.name} tested `{max(missing) or 'the top level'}` in {file}, as the machines split "
+                "the work differently. Give each the same files, those that git ignores included."
+            )
 
 
 def _joined_plan(shards: list[GateRecord]) -> RunPlan:
@@ -44,5 +61,12 @@ def _joined_plan(shards: list[GateRecord]) -> RunPlan:
         return FULL_RUN
     targets: list[Target] = []
     for partial in partials:
-        targets += targets_of(partial)
+        targets += targets_of(partial.parts)
     return RunPlan(extent=Extent.TARGETS, why="the shards tested them", targets=tuple(targets), since=since, only=only)
+
+
+def recorded_result(record: GateRecord, port: Port) -> ToolResult:
+    restored = restore_mutants(port.checkout, record)
+    if restored.changed_files:
+        raise other_checkout_error(port.name)
+    return ToolResult(restored.mutants, record.left_out, record.notes, record.tool_version)

@@ -6,6 +6,7 @@ from enum import Enum
 
 from msgspec import Struct
 
+from mutagate.core.mutant import Mutant
 from mutagate.project.port import Port
 from mutagate.project.selection import FileTarget, PartTarget, Selection, Target
 from mutagate.record.schema import Partial, Parts
@@ -27,6 +28,7 @@ class RunPlan(Struct, frozen=True, kw_only=True):
     targets: tuple[Target, ...] = ()  # only for Extent.TARGETS
     is_widened: bool = False  # less than the perimeter was asked for, and `why` says why that was not enough
     changed_files: tuple[str, ...] = ()  # the targets that --since found changed
+    split: tuple[Target, ...] = ()  # for a shard, the targets of all shards together
     # The flags that narrowed the run.
     since: str | None = None
     only: tuple[str, ...] = ()
@@ -44,14 +46,7 @@ class RunPlan(Struct, frozen=True, kw_only=True):
         """The plan as the run record shows it."""
         if self.extent is Extent.PERIMETER:
             return None
-        parts: Parts = {}
-        for target in self.targets:
-            names = parts.setdefault(target.file, [])
-            if isinstance(target, FileTarget):
-                parts[target.file] = None
-            elif isinstance(target, PartTarget) and names is not None and target.part not in names:
-                bisect.insort(names, target.part)
-        return Partial(self.since, list(self.only), self.shard, parts)
+        return Partial(self.since, list(self.only), self.shard, _as_parts(self.targets), _as_parts(self.split) or None)
 
 
 FULL_RUN = RunPlan(extent=Extent.PERIMETER, why="nothing narrows the run")
@@ -61,12 +56,29 @@ def widened(why: str) -> RunPlan:
     return RunPlan(extent=Extent.PERIMETER, why=why, is_widened=True)
 
 
-def targets_of(partial: Partial) -> list[Target]:
+def targets_of(parts: Parts | None) -> list[Target]:
     """The targets of a recorded run."""
     targets: list[Target] = []
-    for file, names in (partial.parts or {}).items():
+    for file, names in (parts or {}).items():
         if names is None:
             targets.append(FileTarget(file))
         else:
             targets += [PartTarget(file, name) for name in names]
     return targets
+
+
+def mutants_in_scope(port: Port, plan: RunPlan, mutants: list[Mutant]) -> list[Mutant]:
+    """The second narrowing: whatever the tool tested, only what the plan names is judged."""
+    files = filter(port.covers, {mutant.file for mutant in mutants})
+    return plan.selection(port, files).select(mutants)
+
+
+def _as_parts(targets: Iterable[Target]) -> Parts:
+    parts: Parts = {}
+    for target in targets:
+        names = parts.setdefault(target.file, [])
+        if isinstance(target, FileTarget):
+            parts[target.file] = None
+        elif isinstance(target, PartTarget) and names is not None and target.part not in names:
+            bisect.insort(names, target.part)
+    return parts

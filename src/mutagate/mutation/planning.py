@@ -40,7 +40,8 @@ def fit_to_tool(plan: RunPlan, port: Port, mutable_files: Collection[str]) -> Ru
             break
     selection = plan.selection(port, mutable_files)
     if plan.shard:
-        return structs.replace(plan, extent=Extent.TARGETS, targets=shard_of(selection, port.checkout, *plan.shard))
+        targets = shard_of(selection, port.checkout, *plan.shard)
+        return structs.replace(plan, extent=Extent.TARGETS, targets=targets, split=selection.targets)
     return plan
 
 

@@ -1,5 +1,6 @@
 """The source files of a port, and the index of a result's mutants in them."""
 
+import re
 from functools import cache, cached_property
 
 from mutagate.adapters import tool_of
@@ -8,6 +9,8 @@ from mutagate.core.mutant import Mutant
 from mutagate.project.port import Port
 from mutagate.source.file import Source
 from mutagate.source.languages import LANGUAGES
+
+_TEST_PATH = re.compile(r"(?:^|[/_.-])(?i:tests?|specs?)[/_.-]|[a-z\d](?:Tests?|Spec)[/.]")
 
 
 class PortSources:
@@ -47,7 +50,7 @@ class PortSources:
         suffixes = tuple({f".{file.rpartition('.')[2]}" for file in self._mutated_files} or LANGUAGES)
         alike = []
         for file in port.files:
-            if file.endswith(suffixes) and port.covers(file) and "test" not in port.entry_path(file).lower():
+            if file.endswith(suffixes) and port.covers(file) and not _TEST_PATH.search(port.entry_path(file)):
                 alike.append(file)
         return alike
 

@@ -15,8 +15,7 @@ def combine_repeats(runs: list[ToolResult]) -> ToolResult:
     outcomes: dict[tuple[object, ...], dict[int, Mutant]] = defaultdict(dict)
     for number, run in enumerate(runs):
         for mutant in sorted(run.mutants, key=severity):
-            edit = (mutant.file, mutant.start, mutant.end, mutant.mutator, mutant.replacement, mutant.rank)
-            outcomes[edit].setdefault(number, mutant)
+            outcomes[mutant.edit_key].setdefault(number, mutant)
     mutants = [_combined(by_run.values(), len(runs)) for by_run in outcomes.values()]
     return structs.replace(runs[0], mutants=mutants, notes=list(dict.fromkeys(join_results(runs).notes)))
 

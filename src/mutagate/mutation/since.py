@@ -84,7 +84,12 @@ class _PortDiff:
         port = self._port
         if self._ignored.match_any({path, *port.names(path)}):
             return False
-        return port.holds(path) or port.input_globs.match(path)
+        return port.holds(path) or port.input_globs.match(path) or self._is_submodule_with_port_files(path)
+
+    def _is_submodule_with_port_files(self, path: str) -> bool:
+        """git reports a change inside a submodule as a change of the submodule's folder."""
+        port = self._port
+        return (port.root / path).is_dir() and any(file.startswith(f"{path}/") for file in (*port.files, *port.inputs))
 
     def _only_gains_tests(self, path: str) -> bool:
         if not path.endswith(self._tool.sources.suffixes) or not self._tests.match_any(self._port.names(path)):

@@ -1,8 +1,7 @@
 """Getting the results for a plan: from the cache, or by running the tool."""
 
-import contextlib
 import shutil
-from collections.abc import Iterator
+import time
 
 from msgspec import structs
 
@@ -14,12 +13,13 @@ from mutagate.mutation.cache import ToolRun
 from mutagate.mutation.plan import Extent, RunPlan
 from mutagate.mutation.planning import fit_to_tool
 from mutagate.mutation.repeat import combine_repeats
+from mutagate.mutation.session import PortSession, new_job
 from mutagate.mutation.source_state import check_unchanged, code_digest
-from mutagate.project import sandbox
+from mutagate.mutation.verification.project_suite import ProjectSuite
 from mutagate.project.port import Port
 from mutagate.project.run_context import RunContext, RunOptions
-from mutagate.system.errors import MutagateError
-from mutagate.system.tempdir import scratch_folder
+from mutagate.project.selection import Selection
+from mutagate.system.errors import Code, MutagateError, RedBaseline
 
 
 def cached_run(port: Port, plan: RunPlan, context: RunContext) -> ToolRun | None:
@@ -35,28 +35,36 @@ def cached_run(port: Port, plan: RunPlan, context: RunContext) -> ToolRun | None
     return _load(port, plan, cache.key_for(port, plan, port.digests(), toolchain))
 
 
-def run_tool(port: Port, plan: RunPlan, context: RunContext) -> ToolRun:
-    digest = code_digest(port.reread())
-    with _working_copy(port) as working, new_job(working, context) as job:
-        adapter = _set_up(job)
-        context.log.tool_version = adapter.toolchain.version
-        port = port.reread()  # the set-up may have added files
-        digests = port.digests()
-        key = None
-        if _may_reuse(context.options):
-            key = cache.key_for(port, plan, digests, adapter.toolchain)
-        if cached := _load(port, plan, key):
-            return cached
-        plan = fit_to_tool(plan, working, set(adapter.mutable_files()))
-        result = _test(job, adapter, plan, context.options.repeat)
+def run_tool(session: PortSession, plan: RunPlan) -> ToolRun:
+    options = session.context.options
+    digest = code_digest(session.port.reread())
+    adapter = session.adapter
+    port = session.port.reread()  # the set-up may have added files
+    digests = port.digests()
+    key = None
+    if _may_reuse(options):
+        key = cache.key_for(port, plan, digests, adapter.toolchain)
+    if cached := _load(port, plan, key):
+        return cached
+    plan = fit_to_tool(plan, session.job.port, set(adapter.mutable_files()))
+    suite = session.suite if session.verify_rules else None
+    started = time.monotonic()
+    try:
+        result = _test(session.job, adapter, plan, options.repeat)
+    except RedBaseline as error:
+        if not isinstance(suite, ProjectSuite):
+            raise
+        raise _tool_baseline_error(port, suite, error) from None
     check_unchanged(port, digests)
-    return ToolRun(plan, result, digest, key)
+    return ToolRun(plan, result, digest, key, seconds=time.monotonic() - started)
 
 
-@contextlib.contextmanager
-def new_job(port: Port, context: RunContext) -> Iterator[Job]:
-    with scratch_folder() as scratch, context.runner(port.gate, port.root) as runner:
-        yield Job(port, runner, scratch, context.options.workers, context.progress)
+def _tool_baseline_error(port: Port, suite: ProjectSuite, error: RedBaseline) -> MutagateError:
+    return MutagateError(
+        Code.TOOL_BASELINE,
+        f"`{suite.name}` passes on unmutated code, but {error.failed_tests} fails when {port.gate.tool} runs it. "
+        f"{tool_of(port).baseline_hint}\n{error.output}".rstrip(),
+    )
 
 
 def _may_reuse(options: RunOptions) -> bool:
@@ -70,29 +78,8 @@ def _load(port: Port, plan: RunPlan, key: str | None) -> ToolRun | None:
     # The results may come from a run that tested the same code for another reason, or at another commit.
     was_widened_to_fit = run.plan.is_widened and plan.extent is not Extent.PERIMETER
     if not was_widened_to_fit:
-        run.plan = structs.replace(plan, extent=run.plan.extent, targets=run.plan.targets)
+        run.plan = structs.replace(plan, extent=run.plan.extent, targets=run.plan.targets, split=run.plan.split)
     return structs.replace(run, code_digest=code_digest(port))
-
-
-@contextlib.contextmanager
-def _working_copy(port: Port) -> Iterator[Port]:
-    if not port.gate.sandbox:
-        yield port.reread()
-        return
-    with sandbox.copy_of(port.workspace) as root:
-        yield port.in_copy(root)
-
-
-def _set_up(job: Job) -> Adapter:
-    port = job.port
-    for argv in port.gate.setup:
-        job.progress(f"setting up: {' '.join(argv)}")
-        job.runner.check(port.argv(argv), port.folder)
-    port.check_patterns()
-    tool = tool_of(port)
-    if tool.install:
-        tool.install(job)
-    return tool.open(job)
 
 
 def _test(job: Job, adapter: Adapter, plan: RunPlan, times: int) -> ToolResult:
@@ -109,4 +96,19 @@ def _test(job: Job, adapter: Adapter, plan: RunPlan, times: int) -> ToolResult:
     for file in tool_of(port).sources.files(port):
         if file not in mutable_files:
             not_mutated.left_out.append(LeftOut(file, None, "outside the tool's own configuration"))
-    return join_results([combine_repeats(runs or [ToolResult()]), not_mutated])
+    result = join_results([combine_repeats(runs or [ToolResult()]), not_mutated])
+    if not selection.is_everything:
+        _require_selected_files_were_tested(port, selection, result)
+    return result
+
+
+def _require_selected_files_were_tested(port: Port, selection: Selection, result: ToolResult) -> None:
+    """A function may have no mutant, so only a whole file is missed for certain when all its mutants are filtered."""
+    has_mutants = {mutant.file for mutant in result.mutants}  # a file that two projects share is reported twice
+    for file in sorted(set(selection.files) - has_mutants):
+        if file in result.skipped_files or (file in result.filtered_files and selection.has_whole_file(file)):
+            raise MutagateError(
+                Code.FILE_SKIPPED,
+                f"{port.gate.tool} was asked to test {file}, and says that it filtered the file out. Check `mutate` in "
+                "the tool's own config, or `exclude` the file.",
+            )

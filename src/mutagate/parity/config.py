@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from msgspec import Meta
 
-from mutagate.parity.json_checks import step_problem
+from mutagate.parity.json_checks import expectations_problem, reference_problem
 from mutagate.project.gate_file import Argv, BaseGate, Seconds
 from mutagate.system import files, yaml_nodes, yaml_schema
 from mutagate.system.errors import Code, MutagateError
@@ -173,7 +173,8 @@ def _steps_problem(steps: list[Step]) -> _KeyProblem | None:
     for step in steps:
         if step.name in earlier_names:
             return _KeyProblem("steps", f"two steps are named `{step.name}`. Rename one.")
-        if problem := step_problem([step.request, step.must, step.should], earlier_names):
+        problem = reference_problem([step.request, step.must, step.should], earlier_names)
+        if problem := problem or expectations_problem([*step.must.values(), *step.should.values()]):
             return _KeyProblem("steps", problem)
         if step.name:
             earlier_names.append(step.name)

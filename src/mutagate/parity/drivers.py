@@ -59,5 +59,8 @@ class Drivers:
                 driver.set_up()
                 driver.build()
         except MutagateError as error:
-            raise NotRun(error.code, f"the {name} driver is not built: {error}") from None
+            message = f"the {name} driver is not built: {error}"
+            if isinstance(error, NotRun):  # only a missing toolchain leaves a hole; a broken build is an error
+                raise NotRun(error.code, message) from None
+            raise MutagateError(Code.BUILD_FAILED, message) from None
         return _BuiltDriver(driver, driver.ask_capabilities())

@@ -3,7 +3,7 @@
 import json
 import operator
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from mutagate.record.schema import Difference
@@ -90,16 +90,22 @@ def resolved(value: Any, observations: Mapping[str, Any]) -> Any:
     return _REFERENCE.sub(referred_as_text, value)
 
 
-def step_problem(value: Any, earlier: Sequence[str]) -> str | None:
-    """What is wrong with the references and checks in a step, before anything runs."""
+def reference_problem(value: Any, earlier: Sequence[str]) -> str | None:
+    """What is wrong with the references in a step, before anything runs."""
     if isinstance(value, str):
         for reference in _REFERENCE.finditer(value):
             if reference[1] not in earlier:
                 return f"no earlier step is named `{reference[1]}`. Give that step a `name`."
-    if _is_check(value) and (problem := _check_problem(value)):
-        return problem
     for child in _children(value).values():
-        if problem := step_problem(child, earlier):
+        if problem := reference_problem(child, earlier):
+            return problem
+    return None
+
+
+def expectations_problem(expectations: Iterable[Any]) -> str | None:
+    """What is wrong with the values of `must` and `should`. Only there does a `$` key mean a check."""
+    for wanted in expectations:
+        if _is_check(wanted) and (problem := _check_problem(wanted)):
             return problem
     return None
 

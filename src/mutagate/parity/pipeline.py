@@ -6,6 +6,7 @@ from msgspec import structs
 
 from mutagate.parity.config import ParityGate, load_scenarios
 from mutagate.parity.player import ScenarioPlayer
+from mutagate.parity.source_state import parity_digest
 from mutagate.project.run_context import RunContext
 from mutagate.project.workspace import Workspace
 from mutagate.record.schema import Cell, Counts, GateRecord, Partial
@@ -19,6 +20,7 @@ def run_parity(workspace: Workspace, name: str, gate: ParityGate, context: RunCo
     record = GateRecord(name=name)
     if options.shard:
         record.partial = Partial(shard=options.shard)
+    record.code_digest = parity_digest(workspace, name, gate)
     if options.only or (options.shard and options.shard[0] > 1):
         return structs.replace(
             record, status="skipped", reason="a parity gate runs whole, in shard 1, and not with --only"
@@ -39,6 +41,8 @@ def run_parity(workspace: Workspace, name: str, gate: ParityGate, context: RunCo
             context.progress("playing scenarios", done, len(scenario_files))
     if len(player.ports) < len(gate.ports):
         record.notes.append(f"Only these ports were run: {', '.join(player.ports)}.")
+    if options.record_decisions:
+        record.code_digest = parity_digest(workspace, name, gate)
     record.counts = _counts(record.cells)
     record.complete = True
     if reference_errors:
@@ -47,9 +51,13 @@ def run_parity(workspace: Workspace, name: str, gate: ParityGate, context: RunCo
     return _judged(record, strict=options.strict)
 
 
-def merge_parity(name: str, shards: list[GateRecord]) -> GateRecord:
-    whole = checked_shards(name, shards, code_digest=None)[0]
-    return structs.replace(whole, partial=None)
+def merge_parity(
+    workspace: Workspace, name: str, gate: ParityGate, shards: list[GateRecord], *, strict: bool
+) -> GateRecord:
+    whole = structs.replace(checked_shards(name, shards, parity_digest(workspace, name, gate))[0], partial=None)
+    if not whole.has_verdict:
+        return whole
+    return _judged(whole, strict=strict)
 
 
 def _judged(record: GateRecord, *, strict: bool) -> GateRecord:

@@ -7,12 +7,14 @@ from typing import Annotated, Literal, TypeVar
 import msgspec
 from msgspec import Meta
 
-from mutagate.core.rules import JudgeRules, Limits, Policy
+from mutagate.core.rules import JudgeRules, Limits, Policy, Verify
 from mutagate.system import files, yaml_nodes, yaml_schema
 from mutagate.system.clock import today
 from mutagate.system.errors import Code, MutagateError
 from mutagate.system.yaml_nodes import Node
 from mutagate.system.yaml_schema import StrictStruct
+
+LATEST_EDITION = 2
 
 Argv = Annotated[list[str], Meta(min_length=1)]
 Seconds = Annotated[float, Meta(gt=0)]
@@ -31,6 +33,10 @@ class MutationGate(BaseGate, kw_only=True):
     """A mutation gate. An adapter with keys of its own subclasses it."""
 
     path: str
+    edition: Annotated[int, Meta(ge=1, le=LATEST_EDITION)] | None = None
+    test: list[str] = []
+    verify: Verify | bool | None = None
+    unmutated: Literal["warn", "fail"] | None = None
     mutate: list[str] = []
     exclude: list[str] = []
     setup: list[Argv] = []
@@ -48,6 +54,16 @@ class MutationGate(BaseGate, kw_only=True):
     limits: Limits = msgspec.field(default_factory=Limits)
     policy: Policy = msgspec.field(default_factory=Policy)
 
+    @property
+    def has_edition_2(self) -> bool:
+        return (self.edition or 1) >= 2
+
+    @property
+    def fails_on_unmutated(self) -> bool:
+        if self.unmutated is None:
+            return self.has_edition_2
+        return self.unmutated == "fail"
+
     def report_file(self) -> str | None:
         """A file that the tool writes on every run, relative to `workdir`."""
         return None
@@ -58,7 +74,7 @@ class MutationGate(BaseGate, kw_only=True):
 
 G = TypeVar("G", bound=BaseGate)
 _PATHS = ("path", "workdir", "config", "report", "scenarios", "mutate", "exclude", "inputs", "ignore_changes")
-_CHOICES = ("tool", "timeouts", "crashes", "recheck")
+_CHOICES = ("tool", "timeouts", "crashes", "recheck", "unmutated")
 
 
 def read_gate(path: Path, root: Path, gate_types: Mapping[str, type[G]]) -> G:

@@ -79,9 +79,12 @@ class Port:
 
     @cached_property
     def input_globs(self) -> Globs:
+        return self._input_globs(self.gate.inputs)
+
+    def _input_globs(self, inputs: list[str]) -> Globs:
         # Each is read from the root and from `path` alike: an input too many only costs time.
         patterns = []
-        for pattern in self.gate.inputs:
+        for pattern in inputs:
             patterns += [pattern, posixpath.normpath(f"{glob.escape(self.path)}/{pattern}")]
         return Globs(patterns)
 
@@ -105,19 +108,20 @@ class Port:
         return {self.entry_path(file), *self.files.get(file, ())}
 
     def check_patterns(self) -> None:
-        """A `mutate` pattern with a typo would take code out of the perimeter without a word."""
-        if not self.patterns:
-            return
-        names: list[str] = []
-        for file in self.files:
-            names += self.names(file)
+        """A pattern with a typo would take code out of the perimeter, or hide a change, without a word."""
+
+        def matches_nothing(key: str, pattern: str, base: str) -> MutagateError:
+            place = self.workspace.gate_path(self.name)
+            message = f"{place}: the `{key}` pattern `{pattern}` matches no file. Give it relative to {base}."
+            return MutagateError(Code.PATTERN_MATCHES_NOTHING, message)
+
         for pattern in self.patterns:
-            if not Globs([pattern]).match_any(names):
-                raise MutagateError(
-                    Code.PATTERN_MATCHES_NOTHING,
-                    f"{self.workspace.gate_path(self.name)}: the `mutate` pattern `{pattern}` matches no file. "
-                    f"Give it relative to {self.path}.",
-                )
+            globs = Globs([pattern])
+            if not any(globs.match_any(self.names(file)) for file in self.files):
+                raise matches_nothing("mutate", pattern, self.path)
+        for pattern in self.gate.inputs:
+            if not self._input_globs([pattern]).match_any(self.inputs):
+                raise matches_nothing("inputs", pattern, "the repository root, with no leading slash")
 
     def entry_path(self, file: str) -> str:
         """A file as an allowlist names it."""

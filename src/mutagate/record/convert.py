@@ -54,6 +54,9 @@ def mutant_records(assessment: Assessment, redact: Callable[[str], str]) -> list
             name=mutant.name,
             rank=mutant.rank,
             detected_in=mutant.detected_in,
+            check=mutant.check,
+            tool_status=mutant.tool_status,
+            former=mutant.former,
         )
         if record.verdict in UNDETECTED_VERDICTS:
             record.before, record.after = excerpt_of(source, mutant)
@@ -117,4 +120,7 @@ def _mutant(record: MutantRecord, source: Source) -> Mutant:
         name=record.name,
         rank=record.rank,
         detected_in=record.detected_in,
+        check=record.check,
+        tool_status=record.tool_status,
+        former=record.former,
     )

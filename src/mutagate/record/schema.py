@@ -4,7 +4,7 @@ from typing import Annotated, Literal, TypedDict
 
 from msgspec import Meta, Struct, structs
 
-from mutagate.core.mutant import Kind, LeftOut, State, Status, Verdict
+from mutagate.core.mutant import CheckResult, FormerEdit, Kind, LeftOut, State, Status, Verdict
 from mutagate.system.errors import MutagateError, explain
 from mutagate.system.process.log import Command
 from mutagate.system.text import well_formed
@@ -52,6 +52,12 @@ class Counts(TypedDict, total=False):
     unchecked: int
     recheck: int
     left_out: int
+    unmutated: int
+    confirmed: int
+    overturned: int
+    not_checked: int
+    statements: int
+    unmutated_statements: int
     cells: int
     passed: int
     failed: int
@@ -92,6 +98,9 @@ class MutantRecord(Struct, omit_defaults=True, gc=False):
     name: str = ""
     rank: int | None = None
     detected_in: tuple[int, int] | None = None
+    check: CheckResult | None = None  # what the project's own tests made of the tool's status
+    tool_status: Status | None = None  # the tool's status, where `status` differs from it
+    former: FormerEdit | None = None
     # The rest only for mutants that no test detected.
     before: tuple[str, ...] = ()
     after: tuple[str, ...] = ()
@@ -151,6 +160,7 @@ class Partial(Struct):
     only: list[str] = []
     shard: tuple[int, int] | None = None
     parts: Parts | None = None
+    split: Parts | None = None  # for a shard, what all shards together were to test
 
 
 class Difference(Struct):
@@ -212,6 +222,7 @@ class GateRecord(Struct, kw_only=True):
     complete: bool = False  # the tool finished, so `mutants` is all that is in scope
     counts: Counts = {}
     notes: list[str] = []
+    advice: list[str] = []  # unlike the notes, it follows from the rest of the record
     commands: list[Command] = []
     mutants: list[MutantRecord] = []
     entries: list[EntryRecord] = []

@@ -31,7 +31,8 @@ class _ShapeIndex:
         self._by_function: dict[str, list[MutantRecord]] = defaultdict(list)
         self._shaped: dict[str, list[_ShapedMutant]] = {}
         for mutant in gate.mutants:
-            if mutant.scope and mutant.verdict != "uncounted" and mutant.line == mutant.end_line:
+            is_counted = mutant.verdict != "uncounted" and mutant.status != "unmutated"
+            if mutant.scope and is_counted and mutant.line == mutant.end_line:
                 self._by_function[function_name(mutant.scope).function].append(mutant)
 
     def in_function(self, function: str) -> list[_ShapedMutant]:

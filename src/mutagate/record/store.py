@@ -20,6 +20,7 @@ from mutagate.source.checkout import Checkout
 from mutagate.system import files
 from mutagate.system.clock import now
 from mutagate.system.errors import Code, MutagateError
+from mutagate.system.interrupts import raise_if_interrupted
 
 KEPT_RUNS = 20
 
@@ -78,6 +79,7 @@ class RunStore:
 
     def finish(self, record: RunRecord, sources: Mapping[str, str], pages: Mapping[str, str]) -> Path:
         """Saves the record as the latest, and returns the path of its report.json."""
+        raise_if_interrupted()
         folder = self.folder / record.run_id
         for name, text in pages.items():
             (folder / name).write_bytes(text.encode())

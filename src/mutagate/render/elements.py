@@ -59,6 +59,8 @@ def render(record: RunRecord, sources: Sources) -> str:
     for gate in record.gates:
         used_entries = gate.used_entries
         for mutant in gate.mutants:
+            if mutant.status == "unmutated":  # the schema has no status for it
+                continue
             if mutant.file not in writers:
                 writers[mutant.file] = _FileWriter(mutant.file, sources)
             writers[mutant.file].add(mutant, used_entries.get(mutant.id))

@@ -26,7 +26,7 @@ def render(record: RunRecord, sources: Sources) -> str:
     )
 
 
-_GATE_FIELDS = ("name", "tool", "tool_version", "status", "reason", "counts", "notes", "violations")
+_GATE_FIELDS = ("name", "tool", "tool_version", "status", "reason", "counts", "violations")
 _MUTANT_FIELDS = ("id", "line", "column", "end_line", "end_column", "scope", "mutator", "verdict", "before", "after")
 _ENTRY_FIELDS = ("file", "scope", "line", "original", "replacement", "kind", "reason")
 _APPROVAL_FIELDS = ("approved_by", "approved_on", "expires")
@@ -35,7 +35,8 @@ _APPROVAL_FIELDS = ("approved_by", "approved_on", "expires")
 def _gate(gate: GateRecord, sources: Sources) -> dict[str, object]:
     return _fields(gate, _GATE_FIELDS) | {
         "summary": labels.summary_line(gate),
-        "remarks": labels.remarks(gate),
+        "remarks": list(filter(None, [labels.coverage_line(gate), *labels.remarks(gate)])),
+        "notes": [*gate.notes, *gate.advice, *(f"Timeout at {text}" for text in labels.timeout_lines(gate))],
         "files": _files(gate, sources),
         "entries": list(map(_entry, gate.entries)),
         "left_out": labels.left_out_lines(gate),

@@ -1,5 +1,6 @@
 """The short texts that several formats share."""
 
+import math
 import shlex
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -11,7 +12,7 @@ from mutagate.system.text import pluralize, truncate
 Sources = Mapping[str, str]
 """The text of each mutated file, as the run saw it."""
 
-_STATUS_WORDS = {"no_coverage": "not covered", "timeout": "timed out"}
+_STATUS_WORDS = {"no_coverage": "not covered", "timeout": "timed out", "unmutated": "has no mutant"}
 _SMALLEST_GROUP = 3
 
 
@@ -47,6 +48,8 @@ def entry_title(entry: EntryRecord) -> str:
 
 
 def change(mutant: MutantRecord) -> str:
+    if mutant.status == "unmutated":
+        return f"`{truncate(mutant.original)}`"
     if not mutant.replacement:
         return f"`{truncate(mutant.original)}` removed"
     return f"`{truncate(mutant.original)}` → `{truncate(mutant.replacement)}`"
@@ -62,7 +65,38 @@ def status_label(mutant: MutantRecord) -> str:
     label = _STATUS_WORDS.get(mutant.status, mutant.status)
     if mutant.detail:
         label += f" ({mutant.detail.rstrip('.')})"
+    if mutant.check == "confirmed":
+        label += ", confirmed"
     return label
+
+
+def remedy(mutant: MutantRecord) -> str:
+    """The first choice for a survivor, before approving it."""
+    if mutant.status == "unmutated":
+        return "Have the tool mutate it, `exclude` its file"
+    return "Kill it with a test"
+
+
+def timeout_lines(gate: GateRecord) -> list[str]:
+    """A timeout counts as detected although no test failed, so each is shown."""
+    lines = []
+    for mutant in gate.mutants:
+        if mutant.status == "timeout" and mutant.verdict == "detected":
+            lines.append(f"{mutant.location} {change(mutant)}: {status_label(mutant)}")
+    return lines
+
+
+def coverage_line(gate: GateRecord) -> str:
+    """How much was checked against the project's own tests, and how much code has no mutant."""
+    counts = gate.counts
+    if "not_checked" not in counts:
+        return ""
+    checks = [*_nonzero(counts, ("confirmed", "overturned")), f"{counts['not_checked']} not checked"]
+    text = f"verdicts: {', '.join(checks)}"
+    if counts["statements"]:
+        share = math.ceil(100 * counts["unmutated_statements"] / counts["statements"])
+        text += f"; {share}% of the statements are in code with no mutant"
+    return text
 
 
 def evidence(mutant: MutantRecord) -> list[str]:
@@ -115,7 +149,10 @@ def left_out_lines(gate: GateRecord) -> list[str]:
     whole_files = []
     functions: dict[tuple[str, str], list[str]] = {}
     for item in gate.left_out:
-        if item.scope:
+        if item.lines:
+            first, last = item.lines
+            functions.setdefault((item.file, item.reason), []).append(f"{item.scope} lines {first}-{last}".strip())
+        elif item.scope:
             functions.setdefault((item.file, item.reason), []).append(item.scope)
         else:
             whole_files.append(f"{item.file}: the whole file ({item.reason})")
@@ -136,10 +173,14 @@ def _parity_summary(gate: GateRecord) -> str:
 def _mutation_summary(gate: GateRecord) -> str:
     # A timeout or a crash that the gate judges as a survivor is counted once, by its verdict.
     outcomes: Counter[str] = Counter()
-    for mutant in gate.mutants:
+    mutants = [mutant for mutant in gate.mutants if mutant.status != "unmutated"]
+    for mutant in mutants:
         outcomes[mutant.verdict if mutant.verdict in UNDETECTED_VERDICTS else mutant.status] += 1
     others = _nonzero(outcomes, ("timeout", "excused", "debt", "unexcused", "crashed", "invalid", "ignored"))
-    summary = f"{pluralize(len(gate.mutants), 'mutant')}: " + ", ".join([f"{outcomes['killed']} killed", *others])
+    summary = f"{pluralize(len(mutants), 'mutant')}: " + ", ".join([f"{outcomes['killed']} killed", *others])
+    functions = Counter[str](mutant.verdict for mutant in gate.mutants if mutant.status == "unmutated")
+    if functions:
+        summary += f"; functions with no mutant: {', '.join(_nonzero(functions, ('excused', 'debt', 'unexcused')))}"
     if entries := _nonzero(gate.counts, ("stale", "ambiguous", "expired", "unchecked", "recheck")):
         summary += f"; entries: {', '.join(entries)}"
     return summary

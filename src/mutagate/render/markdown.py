@@ -52,7 +52,12 @@ def render(record: RunRecord, sources: Sources, most_bytes: int = MOST_BYTES) ->
 def _summary_table(record: RunRecord) -> str:
     table = f"## mutagate: {record.status}\n\n| gate | status | result |\n|---|---|---|\n"
     for gate in record.gates:
-        parts = [labels.summary_line(gate), *labels.remarks(gate), (gate.reason or "").partition("\n")[0]]
+        parts = [
+            labels.summary_line(gate),
+            labels.coverage_line(gate),
+            *labels.remarks(gate),
+            (gate.reason or "").partition("\n")[0],
+        ]
         table += _table_row([gate.name, gate.status, "; ".join(filter(None, parts))])
     return table
 
@@ -118,7 +123,9 @@ def _list_items(gate: GateRecord) -> Iterator[str]:
         if mutant.siblings and mutant.verdict != "unexcused":
             for item in labels.evidence(mutant):
                 yield f"approved {mutant.location}: {item}"
+    for text in labels.timeout_lines(gate):
+        yield f"timeout: {text}"
     for text in labels.left_out_lines(gate):
         yield f"left out: {text}"
-    for note in gate.notes:
+    for note in (*gate.notes, *gate.advice):
         yield f"note: {note}"

@@ -11,6 +11,9 @@ from mutagate.source.text import short_hash
 Level = Literal["error", "warning"]
 
 
+_WHAT_HAPPENED = {"no_coverage": "is not covered", "unmutated": "stands for a function with no mutant"}
+
+
 class Problem(NamedTuple):
     """Something at a place in a file that a person should look at."""
 
@@ -57,7 +60,7 @@ def all_problems(record: RunRecord) -> list[Problem]:
 
 def _survivor_problem(gate: GateRecord, mutant: MutantRecord, level: Level) -> Problem:
     summary = f"{labels.change(mutant)}: {labels.status_label(mutant)}."
-    what_happened = "is not covered" if mutant.status == "no_coverage" else "survived"
+    what_happened = _WHAT_HAPPENED.get(mutant.status, "survived")
     return Problem(
         level=level,
         rule=mutant.mutator,

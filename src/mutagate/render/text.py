@@ -38,6 +38,9 @@ def quoted(message: str, indent: str = "  ", style: str = "") -> Iterator[Text]:
 
 def diff(before: Sequence[str], after: Sequence[str], indent: str = "    ") -> Iterator[Text]:
     margin = min((len(text) - len(text.lstrip()) for text in (*before, *after) if text.strip()), default=0)
+    if not after:  # a function that has no mutant
+        yield line(indent, before[0].strip())
+        return
     removed = [f"- {text[margin:]}".rstrip() for text in before]
     added = [f"+ {text[margin:]}".rstrip() for text in after]
     for text in coloured(removed, added):
@@ -69,6 +72,8 @@ def render(record: RunRecord, path: str) -> Iterator[Text]:
             parts.append(gate.reason or "")
         status = (f"{gate.status:<7}", STATUS_STYLES.get(gate.status, "yellow"))
         yield line((f"{gate.name:<{width}}  ", "bold"), status, "  " + "; ".join(filter(None, parts)))
+        if coverage := labels.coverage_line(gate):
+            yield line(" " * (width + 11), (coverage, "dim"))
     yield line((f"Record: {path}", "dim"))
 
 
@@ -89,10 +94,11 @@ def _details(gate: GateRecord) -> Iterator[Text]:
             crashed.append(f"{mutant.location} {labels.change(mutant)}: {labels.status_label(mutant)}")
         if mutant.detected_in and mutant.verdict != "unexcused":
             unstable.append(f"{mutant.location} {mutant.id}: {labels.status_label(mutant)}")
+    yield from _short_list("timeout", labels.timeout_lines(gate))
     yield from _short_list("no verdict", crashed)
     yield from _short_list("varies", unstable)
     yield from _short_list("left out", labels.left_out_lines(gate))
-    for note in gate.notes:
+    for note in (*gate.notes, *gate.advice):
         yield line(("  note ", "dim"), note)
 
 
@@ -108,7 +114,9 @@ def _survivors(gate: GateRecord) -> Iterator[Text]:
             for other in others[:_MOST_LISTED]:
                 yield line(f"      {other.location}  ", (other.id, "yellow"))
             yield from _cut(len(others) - _MOST_LISTED, "      ")
-        yield line(("    Kill it with a test, or: ", "dim"), labels.approve_command(gate, first, group=bool(others)))
+        yield line(
+            (f"    {labels.remedy(first)}, or: ", "dim"), labels.approve_command(gate, first, group=bool(others))
+        )
         yield line()
     yield from _cut(sum(map(len, groups[_MOST_GROUPS:])))
     if len(groups) > 1:

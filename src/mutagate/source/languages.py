@@ -61,6 +61,12 @@ class Language(NamedTuple):
 
         return [captures for _, captures in tree_sitter.QueryCursor(_query(self, topic)).matches(root)]
 
+    def nodes_of_kind(self, kinds: str, root: "tree_sitter.Node") -> list["tree_sitter.Node"]:
+        """`kinds` is a regular expression for node types, whose names the grammars largely share."""
+        import tree_sitter
+
+        return tree_sitter.QueryCursor(_query_for_kinds(self, kinds)).captures(root).get("node", [])
+
 
 _JS_CONTAINERS = "program export_statement lexical_declaration variable_declaration class_declaration class_body"
 _TS_CONTAINERS = f"{_JS_CONTAINERS} abstract_class_declaration"
@@ -115,3 +121,16 @@ def _query(language: Language, topic: str) -> "tree_sitter.Query":
 
     files = (resources.files(__package__) / "queries" / f"{name}.{topic}.scm" for name in language.queries)
     return tree_sitter.Query(_grammar(language), "\n".join(file.read_text() for file in files if file.is_file()))
+
+
+@cache
+def _query_for_kinds(language: Language, kinds: str) -> "tree_sitter.Query":
+    import tree_sitter
+
+    grammar = _grammar(language)
+    patterns = set()
+    for kind_id in range(grammar.node_kind_count):
+        name = grammar.node_kind_for_id(kind_id) or ""
+        if grammar.node_kind_is_named(kind_id) and grammar.node_kind_is_visible(kind_id) and re.fullmatch(kinds, name):
+            patterns.add(f"({name}) @node")
+    return tree_sitter.Query(grammar, "\n".join(sorted(patterns)))

@@ -4,6 +4,7 @@ import re
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from mutagate.source.languages import Captures, Language, language_of
+from mutagate.source.statements import statement_offsets
 
 if TYPE_CHECKING:
     import tree_sitter
@@ -32,17 +33,19 @@ class Outline(NamedTuple):
 
     regions: list[Region]  # in source order, outer before inner
     comments: list[Span]
+    statements: list[int]  # where each starts
     parses: bool
 
 
 def outline(file: str, text: str) -> Outline:
     language = language_of(file)
     if language is None:
-        return Outline([], [comment.span() for comment in _LIKELY_COMMENT.finditer(text)], parses=True)
+        return Outline([], [comment.span() for comment in _LIKELY_COMMENT.finditer(text)], [], parses=True)
     root = language.parse(text)
     matches = language.find("scopes", root)
     comments = sorted(match["comment"][0].byte_range for match in matches if "comment" in match)
-    return Outline([region for region, _ in _regions(matches, text)], comments, parses=not root.has_error)
+    regions = [region for region, _ in _regions(matches, text)]
+    return Outline(regions, comments, statement_offsets(language, root), parses=not root.has_error)
 
 
 def separable_functions(file: str, text: str) -> list[Region]:

@@ -1,6 +1,7 @@
 """Comparing and hashing text. Allowlists store the results, so none of this may ever change."""
 
 import hashlib
+import json
 import re
 from collections.abc import Sequence
 
@@ -40,5 +41,10 @@ def normalize(text: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def decode_raw(data: bytes) -> str:
+    """The text with its own line ends. Compilers accept UTF-16 with a BOM as well as UTF-8, and so does JSON."""
+    return data.decode(json.detect_encoding(data), "replace")
+
+
 def decode(data: bytes) -> str:
-    return normalize(data.decode("utf-8", "replace"))
+    return normalize(decode_raw(data))

@@ -40,6 +40,7 @@ class Code(StrEnum):
     COMMAND_KILLED = "command-killed"
     BUILD_FAILED = "build-failed"
     RED_BASELINE = "red-baseline"
+    TOOL_BASELINE = "tool-baseline"
     NO_TESTS = "no-tests"
     UNSOUND_TEST = "unsound-test"
     CHANGED_DURING_RUN = "changed-during-run"
@@ -50,6 +51,7 @@ class Code(StrEnum):
     UNKNOWN_SOURCE = "unknown-source"
     UNKNOWN_STATUS = "unknown-status"
     INCOMPLETE_RUN = "incomplete-run"
+    FILE_SKIPPED = "file-skipped"
     NOTHING_TESTED = "nothing-tested"
     NOTHING_KILLED = "nothing-killed"
     TOO_MANY_TIMEOUTS = "too-many-timeouts"
@@ -66,6 +68,7 @@ class Code(StrEnum):
     DEBT_WOULD_GROW = "debt-would-grow"
     UNSAFE_EDIT = "unsafe-edit"
     CANNOT_CHALLENGE = "cannot-challenge"
+    CANNOT_VERIFY = "cannot-verify"
     # Parity
     INVALID_SCENARIO = "invalid-scenario"
     DRIVER_ERROR = "driver-error"
@@ -99,6 +102,16 @@ class Unsupported(MutagateError):
     """The tool is installed, in a version or a mode whose results cannot be trusted."""
 
     status = "unsupported"
+
+
+class RedBaseline(MutagateError):
+    """Tests fail on unmutated code."""
+
+    def __init__(self, failed_tests: str, output: str = "") -> None:
+        self.failed_tests = failed_tests or "a test"
+        self.output = output
+        message = f"{self.failed_tests} fails on unmutated code. Make the tests pass first.\n{output}"
+        super().__init__(Code.RED_BASELINE, message.rstrip())
 
 
 def as_mutagate_error(error: MutagateError | OSError) -> MutagateError:

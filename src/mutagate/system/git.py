@@ -157,7 +157,7 @@ class Git:
             os.environ.pop(name, None)
         try:
             exit_code, stdout, stderr = git.Git(self._root).execute(
-                ["git", "--literal-pathspecs", *arguments],
+                ["git", "--literal-pathspecs", "-c", "log.showSignature=false", *arguments],
                 with_extended_output=True,
                 with_exceptions=False,
                 stdout_as_string=False,

@@ -6,6 +6,8 @@ import re
 from itertools import zip_longest
 from typing import Any, NamedTuple, Protocol
 
+from mutagate.mutation.verification.edited_copy import DoesNotParse
+from mutagate.mutation.verification.suite_output import failed_to_compile
 from mutagate.parity import json_checks
 from mutagate.parity.config import ParityGate, load_cases, load_scenarios
 from mutagate.parity.driver import Driver, DriverError
@@ -105,6 +107,8 @@ class CommandChallenger:
     def _difference(self) -> Witness | None:
         deadline = min(self._runner.timeout, 30 + 10 * self._unmutated.seconds)
         outcome = self._runner.capture(self._argv, self._port.folder, timeout=deadline)
+        if failed_to_compile(outcome):
+            raise DoesNotParse
         if outcome.exit_code or outcome.stopped:
             ending = "did not end" if outcome.stopped else f"exit {outcome.exit_code}"
             return Witness(self._shown, "exit 0", f"{ending}\n{self._runner.tail(outcome.output)}".strip())

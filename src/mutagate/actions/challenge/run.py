@@ -8,10 +8,11 @@ from mutagate.actions.challenge.challengers import Challenger, CommandChallenger
 from mutagate.actions.challenge.targets import ChallengeTarget
 from mutagate.actions.load import load_gate
 from mutagate.adapters import tool_of
+from mutagate.mutation.verification.edited_copy import EditedCopy
 from mutagate.parity.config import ParityGate
-from mutagate.project import sandbox
 from mutagate.project.gate_file import expand_env
 from mutagate.project.port import Port
+from mutagate.project.sandbox import copy_of
 from mutagate.system import files
 from mutagate.system.errors import Code, MutagateError
 from mutagate.system.process.log import CommandLog
@@ -19,7 +20,6 @@ from mutagate.system.process.runner import Runner
 from mutagate.system.tempdir import scratch_folder
 
 # A change within one second, to a file of the same size, would leave Python with the old bytecode.
-_ENV = {"PYTHONDONTWRITEBYTECODE": "1"}
 
 
 class ChallengeResult(NamedTuple):
@@ -42,24 +42,20 @@ class Challenge:
     """The challenge of one port. Creating it checks that the port can be challenged."""
 
     def __init__(self, port: Port) -> None:
-        splice = tool_of(port).splice
-        if splice is None:
+        if tool_of(port).apply is None:
             message = (
                 f"{port.gate.tool} gives no replacement code, so its mutants cannot be applied. Review them instead."
             )
             raise MutagateError(Code.CANNOT_CHALLENGE, message)
         self._port = port
-        self._splice = splice
         self._parity = None if port.gate.challenge else _find_parity_driver(port)
 
     def run(self, targets: list[ChallengeTarget]) -> Iterator[ChallengeResult]:
         with self._throwaway_copy() as (copy, challenger):
             _check_copy_is_used(copy, challenger, sorted({target.mutant.file for target in targets}))
             for target in targets:
-                mutant = target.mutant
-                text = copy.checkout[mutant.file].text
                 try:
-                    with _replaced(copy, mutant.file, text[: mutant.start] + self._splice(mutant) + text[mutant.end :]):
+                    with copy.with_mutant(target.mutant):
                         witness = challenger.witness()
                 except MutagateError as error:
                     yield ChallengeResult(target, challenger.effort, error=error)
@@ -67,15 +63,17 @@ class Challenge:
                     yield ChallengeResult(target, challenger.effort, witness)
 
     @contextlib.contextmanager
-    def _throwaway_copy(self) -> Iterator[tuple[Port, Challenger]]:
-        with sandbox.copy_of(self._port.workspace) as root, scratch_folder() as logs:
-            copy = self._port.in_copy(root)
+    def _throwaway_copy(self) -> Iterator[tuple[EditedCopy, Challenger]]:
+        with copy_of(self._port) as copy, scratch_folder() as logs:
             gate = self._parity.gate if self._parity else copy.gate
-            with Runner(CommandLog(logs), expand_env(gate.env, root) | _ENV, copy.gate.timeout) as runner:
+            env = expand_env(gate.env, copy.root) | {"PYTHONDONTWRITEBYTECODE": "1"}
+            with Runner(CommandLog(logs), env, copy.gate.timeout) as runner, runner.removed_if_killed(copy.root.parent):
+                challenger: Challenger
                 if self._parity:
-                    yield copy, CorpusChallenger(copy, self._parity.gate, self._parity.name, runner)
+                    challenger = CorpusChallenger(copy, self._parity.gate, self._parity.name, runner)
                 else:
-                    yield copy, CommandChallenger(copy, runner)
+                    challenger = CommandChallenger(copy, runner)
+                yield EditedCopy(copy, self._port), challenger
 
 
 def _find_parity_driver(port: Port) -> _ParityDriver:
@@ -90,11 +88,9 @@ def _find_parity_driver(port: Port) -> _ParityDriver:
     raise MutagateError(Code.CANNOT_CHALLENGE, message)
 
 
-def _check_copy_is_used(copy: Port, challenger: Challenger, mutated_files: list[str]) -> None:
+def _check_copy_is_used(copy: EditedCopy, challenger: Challenger, mutated_files: list[str]) -> None:
     """With an editable install, or an absolute path, the original would run and nothing could ever be refuted."""
-    with contextlib.ExitStack() as stack:
-        for file in mutated_files:
-            stack.enter_context(_replaced(copy, file, "this is not ) code"))
+    with copy.with_broken(mutated_files):
         try:
             noticed = challenger.witness() is not None
         except MutagateError:  # the build failed, as it should
@@ -105,14 +101,3 @@ def _check_copy_is_used(copy: Port, challenger: Challenger, mutated_files: list[
             f"breaking {mutated_files[0]} in the copy changes nothing, so the challenge does not run that code. "
             "Use relative paths or {root}, and give the driver a `build` command if it needs one.",
         )
-
-
-@contextlib.contextmanager
-def _replaced(copy: Port, file: str, text: str) -> Iterator[None]:
-    path = copy.root / file
-    original = path.read_bytes()
-    path.write_bytes(text.encode())
-    try:
-        yield
-    finally:
-        path.write_bytes(original)

@@ -6,6 +6,7 @@ from mutagate.actions.stored_result import StoredResult
 from mutagate.core.identity import Anchor, Place, distance, span_hash
 from mutagate.core.matching import Match
 from mutagate.core.mutant import Mutant
+from mutagate.mutation.unmutated import NO_MUTANT
 from mutagate.source.outline import Span
 from mutagate.source.text import squeeze
 from mutagate.system.text import truncate
@@ -32,7 +33,7 @@ def find_targets(result: StoredResult, *, include_survivors: bool) -> ChallengeT
     unknown = []
     for entry_result in assessment.entry_results:
         entry = entry_result.match.entry
-        if entry.kind == "debt" and not include_survivors:
+        if entry.mutator == NO_MUTANT or (entry.kind == "debt" and not include_survivors):
             continue
         if mutant := _mutant_of(entry_result.match):
             targets.append(ChallengeTarget(mutant, None if entry.kind == "debt" else entry.reason))
@@ -42,7 +43,7 @@ def find_targets(result: StoredResult, *, include_survivors: bool) -> ChallengeT
     if include_survivors:
         result.require_unchanged()
         for survivor in assessment.survivors:
-            if not assessment.entries_for(survivor):
+            if survivor.mutant.status != "unmutated" and not assessment.entries_for(survivor):
                 targets.append(ChallengeTarget(survivor.mutant, None))
     return ChallengeTargets(targets, unknown)
 

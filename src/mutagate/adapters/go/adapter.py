@@ -1,24 +1,27 @@
 """`tool: go`: finding a port's packages and their mutants, and testing them package by package."""
 
 import itertools
+import os
 import typing
 from collections.abc import Collection, Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, NamedTuple, cast
 
 import msgspec
 from msgspec import Meta
 
-from mutagate.adapters.base import Job, Toolchain, ToolSpec
+from mutagate.adapters.base import Job, SuiteLauncher, Toolchain, ToolSpec
 from mutagate.adapters.elements import read_report
 from mutagate.adapters.go.binary import BinaryRunner
 from mutagate.adapters.go.engine_binary import engine_binary
 from mutagate.adapters.go.flags import split_flags
 from mutagate.adapters.go.package_run import PackageRun, PendingMutant
 from mutagate.adapters.go.protocol import Analysis, Operator, PlannedMutant, Request
-from mutagate.adapters.go.settings import GO_IGNORED, GO_SOURCES, enclosing_module, go_fingerprint, go_settings
+from mutagate.adapters.go.settings import GO_IGNORED, GO_SOURCES, GO_TEST, enclosing_module, go_fingerprint, go_settings
 from mutagate.adapters.go.toolchain import Go, Package
 from mutagate.core.mutant import LeftOut, Mutant, Status, ToolResult
+from mutagate.core.rules import Verify
 from mutagate.project.gate_file import MutationGate
 from mutagate.project.selection import Selection
 from mutagate.source.text import decode
@@ -56,6 +59,7 @@ class GoEngine:
         flags = split_flags(job.args)
         settings = go_settings(job, job.command("go"))
         self._go = Go(job, settings, flags)
+        self._listed: dict[Path, list[Package]] = {}
         self.toolchain = Toolchain(settings["GOVERSION"].removeprefix("go"), go_fingerprint(job.port, settings))
 
     def mutable_files(self) -> Collection[str]:
@@ -63,7 +67,10 @@ class GoEngine:
 
     def run(self, selection: Selection) -> Iterator[ToolResult]:
         self._job.progress("finding mutants")
-        packages = self._packages()
+        packages = []
+        for module in self._modules:
+            packages += self._packages_in(module)
+        yield ToolResult(left_out=self._outside_the_workspace(selection))
         analysed = [self._analyse(package, selection) for package in packages]
         total = sum(len(item.pending) for item in analysed)
         done = itertools.count(1)
@@ -78,6 +85,17 @@ class GoEngine:
                     package_run = PackageRun(self._go, item.package, self._test_binaries(item.package, packages), pool)
                     yield package_run.run(item.pending, item.overlay, count_one)
 
+    def suite_launcher(self, copy: Job) -> SuiteLauncher:
+        patterns = ["./..."]
+        if self._go.settings.get("GOWORK") not in ("", "off"):  # `./...` matches nothing at a workspace's root
+            workdir = self._job.port.workdir
+            patterns = [
+                f"./{os.path.relpath(module, workdir)}/..." for module in self._modules if self._packages_in(module)
+            ]
+        elif not enclosing_module(self._job.port.workdir):
+            return SuiteLauncher(default_command=[])
+        return SuiteLauncher([*copy.command("go"), *GO_TEST, *patterns, *copy.args])
+
     def _test_binaries(self, package: Package, packages: list[Package]) -> list[BinaryRunner]:
         """Those of the packages whose tests may kill this one's mutants."""
         candidates = [package]
@@ -86,8 +104,9 @@ class GoEngine:
         memory = self._gate.memory_mb * files.MIB
         return [BinaryRunner(self._go, candidate, memory) for candidate in candidates if candidate.has_tests]
 
-    def _packages(self) -> list[Package]:
-        """Those of every module under the workdir, whether or not a go.work joins them."""
+    @cached_property
+    def _modules(self) -> list[Path]:
+        """The folder of every module under the workdir, whether or not a go.work joins them."""
         port = self._job.port
         modules = set()
         for path in map(Path, port.below_workdir()):
@@ -97,10 +116,22 @@ class GoEngine:
             modules.add(port.workdir)
         if not modules:
             raise MutagateError(Code.NO_PROJECT, f"no go.mod in {port.workdir}. Correct `path`, or run `go mod init`.")
-        packages = []
-        for module in sorted(modules):
-            packages += self._go.packages(module)
-        return packages
+        return sorted(modules)
+
+    def _packages_in(self, module: Path) -> list[Package]:
+        if module not in self._listed:
+            self._listed[module] = self._go.packages(module)
+        return self._listed[module]
+
+    def _outside_the_workspace(self, selection: Selection) -> list[LeftOut]:
+        if self._go.settings.get("GOWORK") in ("", "off"):
+            return []
+        left_out = []
+        for file in selection.files:
+            module = enclosing_module((self._job.port.root / file).parent)
+            if module in self._modules and not self._packages_in(module):
+                left_out.append(LeftOut(file, None, "go.work does not list its module"))
+        return left_out
 
     def _analyse(self, package: Package, selection: Selection) -> _AnalysedPackage:
         settled = ToolResult()
@@ -111,8 +142,9 @@ class GoEngine:
         if selected.keys().isdisjoint(package.compiled_files):
             return _AnalysedPackage(package, settled, [], {})
         analysis = self._ask_engine(package, list(selected))
-        for name in analysis.generated:
-            settled.left_out.append(LeftOut(selected[name], None, "it is generated"))
+        for name in selected.keys() & set(package.compiled_files):
+            reason = "it is generated" if name in analysis.generated else "no operator applies to it"
+            settled.left_out.append(LeftOut(selected[name], None, reason))  # for whatever in it has no mutant
         if analysis.problem:
             settled.notes.append(self._explain_failed_analysis(package, analysis.problem))
         contents = {name: Path(package.dir, name).read_bytes() for name in selected}
@@ -204,7 +236,9 @@ SPEC = ToolSpec(
     gate_type=GoGate,
     open=GoEngine,
     parse=read_report,  # the engine writes no report of its own, but `--format elements` makes one
-    unmutated_hint="no operator applies to it",
+    default_verify=lambda _: Verify(kills=0),  # the engine has already seen each killer pass, and fail twice
+    proven_timeout=".",  # the engine tries each again itself
+    baseline_hint="The engine runs each package's test binary by itself. Give it the same flags, in `args`.",
     language="go",
     detect=_detect,
 )

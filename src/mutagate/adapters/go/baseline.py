@@ -2,20 +2,15 @@
 
 import contextlib
 import threading
-from collections import Counter
 from concurrent.futures import Executor
 
 from mutagate.adapters.go.binary import TRACE, Binary, BinaryResult, BinaryRunner, Switch
-from mutagate.system.errors import Code, MutagateError
+from mutagate.system.errors import Code, MutagateError, RedBaseline
 
 _FLAKY = "fails only sometimes"
 _BASELINE_TRIES = 3
 _MOST_ROUNDS = 10
 _ROUNDS_SECONDS = 0.25
-
-
-class RedBaseline(MutagateError):
-    """The tests fail, or do not compile, on unmutated code."""
 
 
 class SuiteBaseline:
@@ -25,7 +20,6 @@ class SuiteBaseline:
         self.runner = runner
         self.binary = binary
         self.unreliable: dict[str, str] = {}  # why, for each test that earns no kill
-        self.confirmed_kills: Counter[str] = Counter()
         self.is_serial = False
         self._serial_lock = threading.Lock()
         self.tests = runner.list_tests(binary)
@@ -74,8 +68,8 @@ class SuiteBaseline:
             if result.passed:
                 return
         message = (
-            f"the tests of {self._import_path} no longer pass on unmutated code, so a mutant left something behind. "
-            "Remove that, and keep the tests' files in t.TempDir()"
+            f"{', '.join(result.failed_tests) or 'the test binary'} of {self._import_path} no longer passes on "
+            "unmutated code, so a mutant left something behind. Remove that, and keep the tests' files in t.TempDir()"
         )
         raise self.runner.go.job.runner.failure(Code.UNSOUND_TEST, message, result.outcome)
 
@@ -155,12 +149,13 @@ class SuiteBaseline:
         if workers > 1 and not pass_side_by_side(1, workers * rounds):
             self.is_serial = True
 
-    def _red_baseline(self, result: BinaryResult) -> RedBaseline:
+    def _red_baseline(self, result: BinaryResult) -> MutagateError:
+        runner = self.runner.go.job.runner
         subject = f"{', '.join(result.failed_tests) or 'the test binary'} of {self._import_path}"
         if result.ending == "deadline":
-            code, message = Code.COMMAND_TIMEOUT, f"{subject} did not end in time on unmutated code. Raise `timeout`"
-        elif result.ending == "memory":
-            code, message = Code.RED_BASELINE, f"{subject} used more than `memory_mb` on unmutated code. Raise it"
-        else:
-            code, message = Code.RED_BASELINE, f"{subject} fails on unmutated code. Make the tests pass first"
-        return RedBaseline(code, str(self.runner.go.job.runner.failure(code, message, result.outcome)))
+            message = f"{subject} did not end in time on unmutated code. Raise `timeout`"
+            return runner.failure(Code.COMMAND_TIMEOUT, message, result.outcome)
+        if result.ending == "memory":
+            message = f"{subject} used more than `memory_mb` on unmutated code. Raise it"
+            return runner.failure(Code.RED_BASELINE, message, result.outcome)
+        return RedBaseline(subject, runner.tail(result.outcome.output))

@@ -1,18 +1,21 @@
 """gremlins 0.6, for teams that already use it. Its report names a token's place and no more."""
 
 import contextlib
+import itertools
 import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct
 
-from mutagate.adapters.base import Job, Toolchain, ToolSpec
-from mutagate.adapters.go.settings import GO_SOURCES, go_fingerprint, go_settings
+from mutagate.adapters.base import Job, SuiteLauncher, Toolchain, ToolSpec
+from mutagate.adapters.go.settings import GO_SOURCES, GO_TEST, enclosing_module, go_fingerprint, go_settings
 from mutagate.adapters.report_checks import (
     age_notes,
     known_status,
     reported_source,
+    require_green_baseline,
     require_report,
     require_version,
     stale_report,
@@ -22,8 +25,8 @@ from mutagate.project.port import Port
 from mutagate.project.selection import Selection
 from mutagate.source.file import Source
 from mutagate.source.positions import Positions
-from mutagate.system import files
-from mutagate.system.errors import Code, MutagateError
+from mutagate.system import files, yaml_nodes
+from mutagate.system.errors import Code, MutagateError, Unsupported
 
 # gremlins' name: ours for the same edit, and what each token becomes.
 OPERATORS = {
@@ -92,6 +95,10 @@ class Gremlins:
         job.refuse_args(["--test-cpu"], "makes gremlins call every mutant killed")
         job.refuse_args(["-D", "--diff", "-d", "--dry-run"], "leaves mutants untested")
         self._job = job
+        self._config = _read_config(job)
+        if job.runner.env.get("GREMLINS_UNLEASH_TEST_CPU", self._config.get("test-cpu", "0")) != "0":
+            message = "`test-cpu` makes gremlins call every mutant killed. Remove it from gremlins' config."
+            raise Unsupported(Code.UNSUPPORTED_OPTION, message)
         version_line = job.probe([*job.command("gremlins"), "--version"], INSTALL)
         if re.search(r"\bdev\b", version_line):  # a build from source
             self.toolchain = Toolchain("dev", fingerprint=None)
@@ -116,12 +123,36 @@ class Gremlins:
             argv += ["--config", str(config)]
         if not selection.is_everything:
             argv += _exclusions(job.port, selection)
+            for pattern in self._config.get("exclude-files", []):  # -E replaces these
+                argv += ["-E", pattern]
         job.progress("running gremlins")
         outcome = job.runner.run([*argv, *job.args], job.port.workdir, env=env)
         if not selection.is_everything and outcome.exit_code == 0 and "No results to report" in outcome.output:
             return
+        require_green_baseline(job, outcome, "failed to gather coverage")
         require_report(job, report, outcome, good_exits=(0, 10, 11))
         yield _parse(job.port, report)
+
+    def suite_launcher(self, copy: Job) -> SuiteLauncher:
+        given = re.search(r"(?:^| )(?:-t|--tags)[ =](\S+)", " ".join(copy.args))
+        tags = given[1] if given else self._config.get("tags", "")
+        return SuiteLauncher(["go", *GO_TEST, f"-tags={tags}", "./..."])
+
+
+def _read_config(job: Job) -> dict[str, Any]:
+    """The `unleash` settings of the first config file that gremlins would find."""
+    workdir = job.port.workdir
+    user_config = Path(job.runner.env.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+    folders = [Path("/etc/gremlins"), user_config / "gremlins/gremlins", Path.home() / ".gremlins"]
+    folders += [enclosing_module(workdir) or workdir, workdir]
+    usual = [folder / name for folder, name in itertools.product(folders, (".gremlins.yaml", ".gremlins.yml"))]
+    path = job.config_path() or next(filter(Path.is_file, usual), None)
+    if path is None:
+        return {}
+    settings = yaml_nodes.parse(files.read_document(path), path).as_text().get("unleash", {})
+    if isinstance(settings.get("exclude-files"), str):
+        settings["exclude-files"] = settings["exclude-files"].split()
+    return dict(settings)
 
 
 def _exclusions(port: Port, selection: Selection) -> list[str]:

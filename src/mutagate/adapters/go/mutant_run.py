@@ -6,7 +6,6 @@ from mutagate.adapters.go.baseline import SuiteBaseline
 from mutagate.adapters.go.binary import OFF, Binary, BinaryResult, Switch
 from mutagate.core.mutant import Status
 
-_TRUSTED_AFTER = 2  # confirmed kills
 _MOST_PATTERN_BYTES = 100_000  # Linux allows one argument 128 KiB
 _TIMEOUT_DETAILS = {"hit limit": "endless loop", "deadline": "deadline expired twice", "memory": "memory cap exceeded"}
 
@@ -62,11 +61,9 @@ class MutantRun:
             self._baseline.check_flaky(killer)
 
     def _confirm_kill(self, killer: str | None, tests: list[str]) -> bool:
+        """The first failure may come from a file that another mutant left behind, or from a test beside this one."""
         baseline = self._baseline
-        if killer and tests == [killer] and baseline.confirmed_kills[killer] >= _TRUSTED_AFTER:
-            return True
         if killer and not self._run_tests([killer]).passed:
-            baseline.confirmed_kills[killer] += 1
             return True
         if tests == [killer] or self._run_tests(tests).passed:
             return False

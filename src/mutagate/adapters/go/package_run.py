@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from mutagate.adapters.go.baseline import RedBaseline, SuiteBaseline
+from mutagate.adapters.go.baseline import SuiteBaseline
 from mutagate.adapters.go.binary import Binary, BinaryRunner, Switch
 from mutagate.adapters.go.mutant_run import MutantOutcome, MutantRun
 from mutagate.adapters.go.protocol import PlannedMutant
 from mutagate.adapters.go.toolchain import Go, Package
 from mutagate.core.mutant import Mutant, ToolResult
-from mutagate.system.errors import Code
+from mutagate.system.errors import Code, MutagateError
 
 _NOT_REACHED = MutantOutcome("no_coverage", detail="no test reaches it")
 _NOT_NOTICED = MutantOutcome("survived", detail="reached, and no test noticed")
@@ -64,7 +64,9 @@ class PackageRun:
         """None if the tests fail. That may be the instrumentation's fault, and the plain build will tell."""
         try:
             baselines = [self._baseline(runner, self._go.overlay(overlay)) for runner in self._runners]
-        except RedBaseline:
+        except MutagateError as error:
+            if error.code not in (Code.RED_BASELINE, Code.BUILD_FAILED):
+                raise
             return None
         for baseline in baselines:
             baseline.check_switch_works()
@@ -74,7 +76,7 @@ class PackageRun:
         build = self._go.build(runner.package, overlay)
         if build.binary is None:
             message = f"the tests of {runner.package.import_path} do not compile. Fix the errors below"
-            raise RedBaseline(Code.BUILD_FAILED, f"{message}.\n{self._go.job.runner.tail(build.outcome.output)}")
+            raise self._go.job.runner.failure(Code.BUILD_FAILED, message, build.outcome)
         return SuiteBaseline(runner, Binary(build.binary, overlay), self._pool)
 
     def _test_all(

@@ -17,6 +17,8 @@ _IGNORED = ("**/@(testdata|vendor)", "**/[._]*")
 GO_IGNORED = Globs(_IGNORED)
 GO_SOURCES = SourceRules(suffixes=(".go",), tests=("**/*_test.go",), not_sources=_IGNORED)
 
+GO_TEST = ("test", "-vet=off", "-count=1", "-failfast")
+
 _INSTALL = "Install Go 1.22 or later."
 _SETTINGS = "GOVERSION GOROOT GOOS GOARCH GOAMD64 GOFLAGS GOEXPERIMENT GOWORK CGO_ENABLED CC CGO_CFLAGS CGO_LDFLAGS"
 _LOCAL_PATH = re.compile(r"""(?:=>|^\s*use|^)\s*["`]?((?:\.\.?|/[^/\s])[^\s"`]*)""", re.MULTILINE)

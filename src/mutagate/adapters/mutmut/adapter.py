@@ -1,67 +1,34 @@
 """Running mutmut."""
 
 import glob
-import os
 import re
 import shlex
-import shutil
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
-from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Job, SourceRules, Toolchain, ToolSpec
+from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Job, SourceRules, SuiteLauncher, Toolchain, ToolSpec
 from mutagate.adapters.mutmut import config
 from mutagate.adapters.mutmut.environment import REQUIREMENT, Environment, MutmutGate
 from mutagate.adapters.mutmut.mutants_folder import empty_mutants_folder
+from mutagate.adapters.mutmut.pytest_launcher import plugin_env, pytest_launcher
 from mutagate.adapters.mutmut.pytest_notes import PytestNotes
 from mutagate.adapters.mutmut.results import STATS, read_results
+from mutagate.adapters.mutmut.skipped_code import explain_skipped_code
 from mutagate.adapters.report_checks import require_version
 from mutagate.core.mutant import ToolResult
 from mutagate.project.port import Port
+from mutagate.project.sandbox import CopyRules
 from mutagate.project.selection import Selection
 from mutagate.project.walk import GeneratedFolders
 from mutagate.source.parts import REST
-from mutagate.system.errors import Code, MutagateError, NotRun
+from mutagate.system.errors import Code, MutagateError, NotRun, RedBaseline
 from mutagate.system.process.runner import Outcome
 
-_PLUGIN = "mutagate_pytest_plugin"
 # Even `mutmut --version` crashes in some projects, and importlib.metadata takes longer to import than this to run.
 _LIST_INSTALLED = (
     "import os, sys; print(sys.version); [print(name) for folder in sys.path[1:] if os.path.isdir(folder)"
     " for name in sorted(os.listdir(folder)) if name.endswith(('.dist-info', '.egg-info', '.pth'))]"
-)
-
-
-class _KnownFailure(NamedTuple):
-    """A way in which mutmut fails. Its exit code is 1 for all of them."""
-
-    output: str  # a regular expression
-    code: Code
-    message: str
-
-
-_KNOWN_FAILURES = (
-    _KnownFailure(
-        r"returned 5\b",
-        Code.NO_TESTS,
-        "pytest found no tests. Check `pytest_add_cli_args_test_selection` in mutmut's config",
-    ),
-    _KnownFailure(
-        r"returned 2\b",
-        Code.RED_BASELINE,
-        "pytest could not import the tests. Add the files that they need to mutmut's `also_copy`",
-    ),
-    _KnownFailure(
-        "failed to collect stats|Failed to run clean test",
-        Code.RED_BASELINE,
-        "{test} fails on unmutated code. Make the tests pass first",
-    ),
-    _KnownFailure(
-        "Stopping early",
-        Code.NOTHING_TESTED,
-        "no test reaches a mutant. Check `source_paths`, and that the tests import from there",
-    ),
 )
 
 
@@ -73,15 +40,16 @@ class Mutmut:
             message = "mutmut reads only pyproject.toml or setup.cfg in `workdir`. Remove `config`."
             raise MutagateError(Code.UNSUPPORTED_OPTION, message)
         self._job = job
-        python = Environment(job).python()
-        self._command = job.command() or [*(python or ()), "-m", "mutmut"]
-        self.toolchain = _toolchain(job, python) if python else UNKNOWN_TOOLCHAIN
+        self._python = Environment(job).python() or []
+        self._command = job.command() or [*self._python, "-m", "mutmut"]
+        self.toolchain = _toolchain(job, self._python) if self._python else UNKNOWN_TOOLCHAIN
 
     def mutable_files(self) -> Collection[str]:
         return self._modules.keys()
 
     def run(self, selection: Selection) -> Iterator[ToolResult]:
         job = self._job
+        yield explain_skipped_code(job.port, selection.files, config.read_settings(job.port.workdir))
         name_globs = []
         if not selection.is_everything:
             name_globs = self._name_globs(selection)
@@ -93,8 +61,9 @@ class Mutmut:
         argv += ["--max-children", str(job.worker_count), *job.args, *name_globs]
         notes_file = job.scratch / "notes.jsonl"
         job.progress("generating mutants")
-        with empty_mutants_folder(job.port) as folder:
-            outcome = job.runner.run(argv, job.port.workdir, env=self._env(notes_file), listener=self._report_progress)
+        env = plugin_env(job, self._command, ["note_failures"]) | {"MUTAGATE_PYTEST_NOTES": str(notes_file)}
+        with empty_mutants_folder(job, config.mutants_folder_name(job.port.workdir, self.toolchain.version)) as folder:
+            outcome = job.runner.run(argv, job.port.workdir, env=env, listener=self._report_progress)
             notes = PytestNotes(notes_file)
             selection_has_no_mutants = name_globs and "but nothing matches" in outcome.output
             if outcome.exit_code and not selection_has_no_mutants:
@@ -104,6 +73,9 @@ class Mutmut:
             result.mutants = selection.select(result.mutants)
         result.notes += re.findall(r"Unsupported syntax in \S+", outcome.output)
         yield result
+
+    def suite_launcher(self, copy: Job) -> SuiteLauncher:
+        return pytest_launcher(copy, self._python)
 
     @cached_property
     def _modules(self) -> dict[str, str]:
@@ -124,32 +96,22 @@ class Mutmut:
                     globs.append(f"{module}x_{part}__mutmut_*")
         return globs
 
-    def _env(self, notes_file: Path) -> dict[str, str]:
-        job = self._job
-        shutil.copy(Path(__file__).with_name("pytest_plugin.py"), job.scratch / f"{_PLUGIN}.py")
-
-        def prepended(name: str, value: str, separator: str) -> str:
-            return separator.join(filter(None, [value, job.runner.env.get(name)]))
-
-        env = {
-            "PYTHONPATH": prepended("PYTHONPATH", str(job.scratch), os.pathsep),
-            "PYTEST_PLUGINS": prepended("PYTEST_PLUGINS", _PLUGIN, ","),
-            "MUTAGATE_PYTEST_NOTES": str(notes_file),
-            "PYTHONIOENCODING": "utf-8",
-        }
-        program = Path(self._command[0])
-        if program.is_absolute():
-            env["PATH"] = prepended("PATH", str(program.parent), os.pathsep)
-        return env
-
     def _failure(self, outcome: Outcome, notes: PytestNotes) -> MutagateError:
         runner = self._job.runner
-        for known in _KNOWN_FAILURES:
-            if re.search(known.output, outcome.output):
-                message = known.message.format(test=notes.failed_unmutated() or "a test")
-                return runner.failure(known.code, message, outcome)
-        message = f"mutmut exited with {outcome.exit_code}. Check that `pytest` passes in {self._job.port.path}"
-        return runner.failure(Code.COMMAND_FAILED, message, outcome)
+        if re.search(r"returned 5\b", outcome.output):
+            message = "pytest found no tests. Check `pytest_add_cli_args_test_selection` in mutmut's config"
+            return runner.failure(Code.NO_TESTS, message, outcome)
+        if re.search("failed to collect stats|Failed to run clean test", outcome.output):
+            return RedBaseline(notes.failed_unmutated() or "", runner.tail(outcome.output))
+        if "Stopping early" in outcome.output:
+            message = (
+                "mutmut saw no test reach a mutant. Check `source_paths`, and that the tests import from there. "
+                "It does not see code that runs in a child process"
+            )
+            return runner.failure(Code.NOTHING_TESTED, message, outcome)
+        return runner.failure(
+            Code.COMMAND_FAILED, f"mutmut exited with {outcome.exit_code}. Fix the errors below", outcome
+        )
 
     def _report_progress(self, output: str) -> None:
         if counts := re.findall(r"(\d+)/(\d+) +🎉", output):
@@ -188,7 +150,12 @@ SPEC = ToolSpec(
     install=lambda job: Environment(job).build(),
     parse=_parse,
     suppression=r"#\s*pragma:.*\bno mutate",
-    unmutated_hint="mutmut made no mutant of it; it skips decorated functions and nested classes",
+    copy_rules=CopyRules(leftovers=GeneratedFolders(marker_files=(STATS,))),
+    baseline_hint=(
+        "mutmut runs them in a partial copy, several times in one process. Add the files that they need to its "
+        '`also_copy`, or set `process_isolation = "forkserver"`. A child process that starts in another folder cannot '
+        "run mutmut's copy."
+    ),
     language="python",
     detect=config.detect,
     starter_files=config.starter_files,

@@ -19,7 +19,7 @@ _PYTEST_FILES = ("conftest.py", "pytest.ini", ".pytest.ini", "tox.ini")
 def mutated_modules(port: Port) -> dict[str, str]:
     """For each file that mutmut would mutate, what the names of its mutants start with."""
     config = read_settings(port.workdir)
-    roots = config.get("source_paths") or config.get("paths_to_mutate") or _guessed_roots(port.workdir)
+    roots = _source_paths(port.workdir)
     if not roots:
         raise MutagateError(
             Code.INVALID_TOOL_CONFIG,
@@ -35,6 +35,31 @@ def mutated_modules(port: Port) -> dict[str, str]:
             dotted = path.removesuffix(".py").replace("/", ".").removeprefix("src.")
             modules[file] = f"{dotted}.".replace(".__init__.", ".")
     return modules
+
+
+def import_roots(folder: Path) -> list[Path]:
+    """The folders that the mutated modules are imported from."""
+    roots = []
+    for source_path in _source_paths(folder):
+        path = folder / source_path
+        while path != folder and (path.is_file() or (path / "__init__.py").is_file()):
+            path = path.parent
+        roots.append(path)
+    return list(dict.fromkeys(roots))
+
+
+def mutants_folder_name(folder: Path, mutmut_version: str | None) -> str:
+    name = read_settings(folder).get("mutants_dir", "mutants")
+    if mutmut_version and mutmut_version.startswith("3.8"):  # it does not know the key
+        return "mutants"
+    if isinstance(name, list):  # as setup.cfg gives it
+        name = "".join(name)
+    return str(name)
+
+
+def _source_paths(folder: Path) -> list[str]:
+    settings = read_settings(folder)
+    return settings.get("source_paths") or settings.get("paths_to_mutate") or _guessed_roots(folder)
 
 
 def detect(folder: Path) -> dict[str, object] | None:

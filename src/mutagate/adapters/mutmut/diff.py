@@ -7,6 +7,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from mutagate.core.mutant import FormerEdit
 from mutagate.source.text import shared_length
 
 _PLAIN = r"""
@@ -43,6 +44,7 @@ class FunctionChange(NamedTuple):
     end: int
     replacement: str
     mutator: str
+    former: FormerEdit | None = None
 
 
 class _Tokens(NamedTuple):
@@ -53,7 +55,20 @@ class _Tokens(NamedTuple):
 
 
 def change_between(original: str, mutated: str) -> FunctionChange:
-    old, new = _tokens(original), _tokens(mutated)
+    """The first release did not count the opening of an f-string as a token.
+
+    Its edits stay as they are where they do make the mutant. The others are corrected, and keep their former form.
+    """
+    released = _change(original, mutated, with_openings=False)
+    edited = original[: released.start] + released.replacement + original[released.end :]
+    if not _TEMPLATE_OPENING.search(original) or _tokens(edited, True).words == _tokens(mutated, True).words:
+        return released
+    former = FormerEdit(released.start, released.end, released.mutator, released.replacement)
+    return _change(original, mutated, with_openings=True)._replace(former=former)
+
+
+def _change(original: str, mutated: str, *, with_openings: bool) -> FunctionChange:
+    old, new = _tokens(original, with_openings), _tokens(mutated, with_openings)
     first, old_end, new_end = _differing(old.words, new.words)
     start, end = _extent(old, first, old_end)
     replacement = mutated[slice(*_extent(new, first, new_end))]
@@ -62,12 +77,15 @@ def change_between(original: str, mutated: str) -> FunctionChange:
     return FunctionChange(start, end, replacement, mutator)
 
 
-@lru_cache(maxsize=4)  # each function is compared with all of its mutants in turn
-def _tokens(text: str) -> _Tokens:
+@lru_cache(maxsize=8)  # each function is compared with all of its mutants in turn
+def _tokens(text: str, with_openings: bool) -> _Tokens:
     spans: list[tuple[int, int]] = []
     for token in _TOKEN.finditer(text):
-        if opening := _TEMPLATE_OPENING.match(token[0]):  # mutmut changes the code inside an f-string
-            spans += (inner.span() for inner in _FIELD_TOKEN.finditer(text, token.start() + opening.end(), token.end()))
+        if opening := _TEMPLATE_OPENING.match(text, token.start(), token.end()):
+            if with_openings:
+                spans.append(opening.span())
+            # mutmut changes the code inside an f-string
+            spans += (inner.span() for inner in _FIELD_TOKEN.finditer(text, opening.end(), token.end()))
         elif token[0][0] != "#":
             spans.append(token.span())
     return _Tokens([text[start:end] for start, end in spans], spans)

@@ -1,6 +1,7 @@
 """The Python environment in which mutmut and the port's tests run."""
 
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -9,10 +10,13 @@ from typing import cast
 from mutagate.adapters.base import Job
 from mutagate.adapters.mutmut.config import PROJECT_FILES
 from mutagate.project.gate_file import MutationGate, expand
+from mutagate.source.text import decode
 from mutagate.system.errors import Code, NotInstalledYet
 from mutagate.system.hashing import file_digest, value_digest
 
 REQUIREMENT = "mutmut>=3.8,<3.9"
+
+_LATER_MUTMUT = re.compile(r"\bmutmut\s*[=~>]=\s*3\.(9|10)\b")
 
 
 class MutmutGate(MutationGate, kw_only=True):
@@ -54,7 +58,7 @@ class Environment:
         base = self._interpreter(self._gate.python or sys.executable)
         job.runner.check([base, "-m", "venv", "--clear", str(self._built)], self._port_folder)
         pip = [str(self._built / "bin/python"), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-        job.runner.check([*pip, REQUIREMENT, *self._pip_arguments()], self._port_folder)
+        job.runner.check([*pip, self._mutmut_requirement(), *self._pip_arguments()], self._port_folder)
         (self._built / "built-from").write_text(self._recipe())
 
     def _python_of_command(self, command: list[str]) -> list[str] | None:
@@ -72,15 +76,26 @@ class Environment:
 
     def _recipe(self) -> str:
         """A digest of all that decides what is installed."""
-        arguments = self._pip_arguments()
+        contents = list(map(file_digest, self._requirement_files()))
+        return value_digest(
+            [str(self._built), self._gate.python or sys.version, REQUIREMENT, self._pip_arguments(), contents]
+        )
+
+    def _requirement_files(self) -> list[Path]:
         paths = set()
-        for name in (*arguments, *PROJECT_FILES):
+        for name in (*self._pip_arguments(), *PROJECT_FILES):
             path = self._port_folder / name
             paths.add(path)
             if path.suffix == ".txt":  # a requirements file may include those beside it
                 paths.update(path.parent.glob("*.txt"))
-        contents = [file_digest(path) for path in sorted(paths) if path.is_file()]
-        return value_digest([str(self._built), self._gate.python or sys.version, REQUIREMENT, arguments, contents])
+        return sorted(filter(Path.is_file, paths))
+
+    def _mutmut_requirement(self) -> str:
+        """3.8, unless the user asks for a later one: another version may make other mutants."""
+        texts = [*self._pip_arguments(), *(decode(path.read_bytes()) for path in self._requirement_files())]
+        if any(map(_LATER_MUTMUT.search, texts)):
+            return "mutmut>=3.8,<3.11"
+        return REQUIREMENT
 
     def _pip_arguments(self) -> list[str]:
         requirements = self._gate.requirements or []

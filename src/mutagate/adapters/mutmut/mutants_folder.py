@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+from mutagate.adapters.base import Job
 from mutagate.adapters.mutmut.results import STATS
 from mutagate.project.port import Port
 from mutagate.project.walk import OWN_MARKER
@@ -14,9 +15,13 @@ from mutagate.system.errors import Code, MutagateError
 
 
 @contextlib.contextmanager
-def empty_mutants_folder(port: Port) -> Iterator[Path]:
-    folder = port.workdir / "mutants"
+def empty_mutants_folder(job: Job, name: str) -> Iterator[Path]:
+    port = job.port
+    folder = port.workdir / name
     set_aside = port.workdir / ".mutants-set-aside"
+    if files.within(port.workdir, folder) in (None, "."):
+        message = f"mutmut's `mutants_dir` must be a folder under {port.workdir}. Correct it."
+        raise MutagateError(Code.INVALID_TOOL_CONFIG, message)
     is_a_copy = port.gate.sandbox and folder.is_dir() and not folder.is_symlink()
     if is_a_copy or (folder / OWN_MARKER).exists():
         shutil.rmtree(folder)
@@ -28,9 +33,10 @@ def empty_mutants_folder(port: Port) -> Iterator[Path]:
             )
         folder.rename(set_aside)
     try:
-        folder.mkdir()
+        folder.mkdir(parents=True)
         (folder / OWN_MARKER).touch()
-        yield folder
+        with job.runner.removed_if_killed(folder):
+            yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
         if set_aside.exists():

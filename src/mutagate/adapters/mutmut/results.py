@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from mutagate.adapters.mutmut.diff import change_between
 from mutagate.adapters.report_checks import reported_source, stale_report
@@ -111,6 +111,8 @@ class _InstrumentedFile:
             status=_STATUSES.get(exit_code, "crashed"),
             name=name,
         )
+        if former := change.former:
+            mutant.former = structs.replace(former, start=offset + former.start, end=offset + former.end)
         if mutant.status == "crashed":
             mutant.detail = f"the tests exited with {exit_code}"
         return mutant

@@ -3,28 +3,34 @@
 import json
 import re
 import shutil
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Job, SourceRules, Toolchain, ToolSpec
+from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Job, SourceRules, SuiteLauncher, Toolchain, ToolSpec
 from mutagate.adapters.elements import read_report
 from mutagate.adapters.report_checks import require_report, require_version
-from mutagate.adapters.stryker import dotnet_config
-from mutagate.adapters.stryker.base import splice_node
-from mutagate.core.mutant import ToolResult
+from mutagate.adapters.stryker import dotnet_config, dotnet_reasons
+from mutagate.adapters.stryker.base import replace_node
+from mutagate.adapters.stryker.dotnet_branches import unmutated_branches
+from mutagate.adapters.stryker.dotnet_projects import CSharpProject, is_linked, project_of, read_projects
+from mutagate.core.mutant import Mutant, ToolResult
 from mutagate.project.port import Port
+from mutagate.project.sandbox import CopyRules
 from mutagate.project.selection import Selection
 from mutagate.project.walk import GeneratedFolders
 from mutagate.source.outline import Span
 from mutagate.source.positions import width
+from mutagate.source.text import decode_raw
 from mutagate.system import files
-from mutagate.system.errors import Code, NotRun
+from mutagate.system.errors import Code, MutagateError, NotRun, RedBaseline
 from mutagate.system.process.runner import Outcome
 from mutagate.system.progress import Progress
 
 _INSTALL = "Run `dotnet tool install --global dotnet-stryker`, or `dotnet tool restore` where a manifest lists it."
+_SAFE_MODE = re.compile(r"remove all mutations in (.+?)(?: and mark them|\.?$)", re.MULTILINE)
 _OPTIONS = ("-r", "json", "-r", "dots", "--skip-version-check", "--break-on-initial-test-failure", "--break-at", "0")
 
 
@@ -38,8 +44,10 @@ class StrykerNet:
         job.refuse_args(
             ["-m", "--mutate", "-f", "--config-file", "-O"], "is set by the gate, from `mutate` and `config`"
         )
+        job.refuse_args(["--output", "-b", "--break-at"], "is set by the gate")
         self._job = job
-        self.toolchain = _toolchain(job)
+        self._projects = read_projects(job.port)
+        self.toolchain = _toolchain(job, self._projects)
 
     def mutable_files(self) -> Collection[str]:
         return self._user_spans.keys()
@@ -62,15 +70,39 @@ class StrykerNet:
         job.progress("building")
         outcome = job.runner.run([*argv, *job.args], job.port.workdir, listener=_DotCounter(job.progress).read)
         _check_log(job, outcome)
-        # The user's `report-file-name` may have renamed it.
-        report = next((output / "reports").glob("*.json"), output / "missing")
+        self._check_analysis(outcome, selection)
+        report = output / "reports" / f"{config.get('report-file-name') or 'mutation-report'}.json"
         require_report(job, report, outcome)
-        result = read_report(job.port, report)
+        result = _parse(job.port, report)
         if version := re.search(r"^Version: (\S+)", outcome.output, re.MULTILINE):
             result.tool_version = _supported(version[1])
-        for name in dict.fromkeys(re.findall(r"remove all mutations in (\S+)", outcome.output)):
+        for name in dict.fromkeys(_SAFE_MODE.findall(outcome.output)):
             result.notes.append(f"Stryker.NET's safe mode dropped every mutant of {name}.")
         yield result
+
+    def suite_launcher(self, copy: Job) -> SuiteLauncher:
+        command = ["dotnet", "test"]
+        if test_filter := self._user_config.get("test-case-filter"):
+            command += ["--filter", str(test_filter)]
+        return SuiteLauncher(command)
+
+    def _check_analysis(self, outcome: Outcome, selection: Selection) -> None:
+        """A project whose analysis fails is missing from the report, and only the log says so."""
+        failed = set()
+        for name, result in re.findall(r"Analysis of project (.+?\.csproj) (failed|succeeded)", outcome.output):
+            path = (self._job.port.workdir / name.replace("\\", "/")).resolve()
+            if result == "failed":
+                failed.add(path)
+            else:
+                failed.discard(path)
+        for file in selection.files:
+            project = project_of(file, self._projects)
+            if project and self._job.port.root / project.path in failed:
+                raise MutagateError(
+                    Code.FILE_SKIPPED,
+                    f"Stryker.NET could not analyse {project.path}, so it did not mutate {file}. Run `dotnet stryker "
+                    "--diag` to see why the design-time build fails, or `exclude` the project.",
+                )
 
     @cached_property
     def _user_config(self) -> dict[str, Any]:
@@ -78,13 +110,15 @@ class StrykerNet:
 
     @cached_property
     def _user_spans(self) -> dict[str, str]:
-        return dotnet_config.mutated_files(self._job.port, self._user_config)
+        return dotnet_config.mutated_files(self._job.port, self._user_config, self._projects)
 
     def _mutate_patterns(self, selection: Selection) -> list[str]:
         port = self._job.port
         patterns = []
         for file in selection.files:
-            path = re.sub(r"[\[\]{}*]", "?", str(port.root / file))  # only an absolute path is sure to match
+            path = re.sub(r"[\[\]{}*]", "?", str(port.root / file))  # a path from the solution matches nothing
+            if is_linked(file, self._projects):  # the tool knows it by a path with `..` in it
+                path = f"**/{Path(path).name}"
             if selection.has_whole_file(file) or self._user_spans[file]:
                 patterns.append(path + self._user_spans[file])
             elif spans := selection.code_spans(file):
@@ -112,15 +146,25 @@ class _DotCounter:
 def _spelt_spans(port: Port, file: str, spans: list[Span]) -> str:
     """The tool's offsets count UTF-16 units and every CR, but no BOM."""
     source = port.checkout[file]
-    line_ends = re.findall(rb"\r\n|\r|\n", (port.root / file).read_bytes())
+    line_ends = re.findall(r"\r\n|\r|\n", decode_raw((port.root / file).read_bytes()))
 
     def units(offset: int) -> int:
-        return width(source.text[:offset], "utf-16-le") + line_ends[: source.line_of(offset)].count(b"\r\n")
+        return width(source.text[:offset], "utf-16-le") + line_ends[: source.line_of(offset)].count("\r\n")
 
     return "".join(f"{{{units(start)}..{units(end)}}}" for start, end in spans)
 
 
-def _toolchain(job: Job) -> Toolchain:
+def _parse(port: Port, report: Path) -> ToolResult:
+    result = read_report(port, report)
+    by_file: dict[str, list[Mutant]] = defaultdict(list)
+    for mutant in result.mutants:
+        by_file[mutant.file].append(mutant)
+    for file, mutants in by_file.items():
+        result.left_out += unmutated_branches(port.checkout[file], mutants)
+    return result
+
+
+def _toolchain(job: Job, projects: list[CSharpProject]) -> Toolchain:
     if job.port.gate.command:
         return UNKNOWN_TOOLCHAIN
     if not shutil.which("dotnet", path=job.runner.env.get("PATH")):
@@ -129,7 +173,7 @@ def _toolchain(job: Job) -> Toolchain:
     if version is None:  # an SDK that cannot list its tools as JSON; the run itself will tell
         return UNKNOWN_TOOLCHAIN
     sdk = job.runner.capture(["dotnet", "--version"], job.port.workdir).stdout
-    return Toolchain(_supported(version), [version, sdk, _restored_packages(job.port)])
+    return Toolchain(_supported(version), [version, sdk, _restored_packages(job.port, projects)])
 
 
 def _installed_version(job: Job) -> str | None:
@@ -146,13 +190,13 @@ def _installed_version(job: Job) -> str | None:
     return None
 
 
-def _restored_packages(port: Port) -> dict[str, list[str]]:
+def _restored_packages(port: Port, projects: list[CSharpProject]) -> dict[str, list[str]]:
     packages = {}
-    for project in dotnet_config.project_files(port):
-        assets = port.root / project.parent / "obj/project.assets.json"
+    for project in projects:
+        assets = port.root / project.path.parent / "obj/project.assets.json"
         if assets.is_file():
             data = files.read_json(assets, dict[str, Any], "NuGet record", Code.INVALID_TOOL_CONFIG)
-            packages[str(project)] = sorted(data.get("libraries", ()))
+            packages[str(project.path)] = sorted(data.get("libraries", ()))
     return packages
 
 
@@ -164,8 +208,13 @@ def _check_log(job: Job, outcome: Outcome) -> None:
     if outcome.exit_code and re.search("specified command or file was not found|No .NET SDKs were found", log):
         raise NotRun(Code.TOOL_MISSING, f"Stryker.NET is not installed. {_INSTALL}")
     if failing := re.search(r"Initial testrun has failing tests\.(?: (\S+))?|\d+ tests are failing", log):
-        message = f"{failing[1] or 'a test'} fails on unmutated code. Make the tests pass first"
-        raise job.runner.failure(Code.RED_BASELINE, message, outcome)
+        raise RedBaseline(failing[1] or "", job.runner.tail(outcome.output))
+    if outcome.exit_code and "Test discovery failed" in log and "testhost" in log:
+        raise MutagateError(
+            Code.NO_TESTS,
+            "Stryker.NET's default runner found no test host. A project on MSTest.Sdk, TUnit or xUnit v3 needs "
+            "`-t mtp`: set `args: [-t, mtp]` in the gate file.",
+        )
 
 
 def _supported(version: str) -> str:
@@ -189,10 +238,12 @@ SPEC = ToolSpec(
     ),
     generated=GeneratedFolders(names=("StrykerOutput",), beside=(("bin", ".csproj"), ("obj", ".csproj"))),
     open=StrykerNet,
-    parse=read_report,
-    splice=splice_node,
-    suppression=r"Stryker\s+disable|\[ExcludeFromCodeCoverage",
-    suppression_end="Stryker restore",
+    parse=_parse,
+    apply=replace_node,
+    copy_rules=CopyRules(leftovers=GeneratedFolders(names=("StrykerOutput",))),
+    suppression=r"(?i:Stryker\s+disable)|\bExcludeFromCodeCoverage(?:Attribute)?\b",
+    suppression_end=r"(?i:Stryker\s+restore)",
+    ignored_in_source=dotnet_reasons.ignored_in_source,
     no_kill_hint="With xUnit v3 the default runner kills nothing: pass `-t mtp`, with `args: [-t, mtp]`.",
     language="csharp",
     detect=_detect,

@@ -4,24 +4,25 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from wcmatch import glob
-
 from mutagate.adapters.base import Job
 from mutagate.adapters.stryker.base import find_user_config
-from mutagate.project.globs import GLOB_FLAGS
+from mutagate.adapters.stryker.dotnet_projects import CSharpProject, project_of
 from mutagate.project.port import Port
 from mutagate.system import files, yaml_nodes
 from mutagate.system.errors import Code, MutagateError
+from mutagate.system.yaml_nodes import Node
 
 _CONFIG_NAMES = ("stryker-config.json", "stryker-config.yml", "stryker-config.yaml")
 _SPANS = re.compile(r"(\{\d+\.\.\d+\})+$")
-_TEST_PROJECT = re.compile(rb"Microsoft\.NET\.Test\.Sdk|xunit|nunit|mstest|tunit|<IsTestProject>true", re.IGNORECASE)
+_NUMBER_KEYS = ("concurrency", "additional-timeout", "thresholds")
+_GLOB_TOKEN = re.compile(r"\*\*/|\*\*|\*|\?|\[[^\]]+\]|.")
+_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 
 class _MutatePattern(NamedTuple):
     """One item of the config's `mutate` list."""
 
-    glob: str
+    regex: re.Pattern[str]
     spans: str  # such as "{10..90}"; empty for the whole file
     excludes: bool
 
@@ -39,7 +40,7 @@ def read_config(job: Job) -> dict[str, Any]:
         except (ValueError, RecursionError) as error:
             raise MutagateError(Code.INVALID_TOOL_CONFIG, f"{path}: not valid JSON ({error}). Fix it.") from None
     else:
-        data = yaml_nodes.parse(text, path).as_json()
+        data = _as_tool_json(yaml_nodes.parse(text, path))
     config = data.get("stryker-config") if isinstance(data, dict) else None
     if not isinstance(config, dict) or not isinstance(config.get("mutate", []), list):
         message = f"{path}: expected a `stryker-config` object, with a list for `mutate`. Fix it."
@@ -47,39 +48,57 @@ def read_config(job: Job) -> dict[str, Any]:
     return config
 
 
-def project_files(port: Port) -> list[Path]:
-    return [Path(file) for file in port.files if file.endswith(".csproj")]
-
-
-def mutated_files(port: Port, config: dict[str, Any]) -> dict[str, str]:
+def mutated_files(port: Port, config: dict[str, Any], projects: list[CSharpProject]) -> dict[str, str]:
     """The files that the config mutates, each with the spans that it gives, if it gives any."""
     patterns = [_parse_pattern(str(text)) for text in config.get("mutate", [])]
-    is_test_project = {}
-    for project in project_files(port):
-        is_test_project[project.parent] = bool(_TEST_PROJECT.search((port.root / project).read_bytes()))
     mutated = {}
     for file in port.files:
-        if not file.endswith(".cs"):
+        project = project_of(file, projects)
+        if not file.endswith(".cs") or (project and project.is_test):
             continue
-        folder = next((parent for parent in Path(file).parents if parent in is_test_project), Path())
+        folder = project.path.parent if project else Path()
         names = [str(port.root / file).lstrip("/"), Path(file).relative_to(folder).as_posix()]
         spans = _mutated_spans(names, patterns)
-        if spans is not None and not is_test_project.get(folder):
+        if spans is not None:
             mutated[file] = spans
     return mutated
 
 
+def _as_tool_json(node: Node) -> Any:
+    """In YAML the tool converts `language-version: 12` to text; in JSON it refuses the number."""
+    if isinstance(node.value, dict):
+        return {key: item.as_json() if key in _NUMBER_KEYS else _as_tool_json(item) for key, item in node.value.items()}
+    if isinstance(node.value, list):
+        return list(map(_as_tool_json, node.value))
+    if type(node.as_json()) in (int, float):
+        return node.value
+    return node.as_json()
+
+
 def _parse_pattern(text: str) -> _MutatePattern:
     without_spans = _SPANS.sub("", text)
-    pattern = without_spans.replace("\\", "/").lstrip("!/")
-    return _MutatePattern(pattern, spans=text.removeprefix(without_spans), excludes=text.startswith("!"))
+    regex = _glob_as_regex(without_spans.replace("\\", "/").lstrip("!/"))
+    return _MutatePattern(regex, spans=text.removeprefix(without_spans), excludes=text.startswith("!"))
+
+
+def _glob_as_regex(pattern: str) -> re.Pattern[str]:
+    """In the tool's globs `**` crosses folders wherever it stands, and braces are ordinary characters."""
+    regex = ""
+    for token in _GLOB_TOKEN.findall(pattern):
+        if token in _WILDCARDS:
+            regex += _WILDCARDS[token]
+        elif len(token) > 1:  # a set of characters
+            regex += token.replace("[!", "[^")
+        else:
+            regex += re.escape(token)
+    return re.compile(regex)
 
 
 def _mutated_spans(names: list[str], patterns: list[_MutatePattern]) -> str | None:
     """None if the file with these names is not mutated, and an empty text if all of it is."""
     spans = []
     for pattern in patterns:
-        if not glob.globfilter(names, pattern.glob, flags=GLOB_FLAGS):
+        if not any(map(pattern.regex.fullmatch, names)):
             continue
         if not pattern.excludes:
             spans.append(pattern.spans)

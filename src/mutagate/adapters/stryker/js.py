@@ -1,5 +1,6 @@
 """StrykerJS 9 and 10."""
 
+import os
 import re
 import shutil
 from collections.abc import Collection, Iterator
@@ -7,13 +8,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Job, SourceRules, Toolchain, ToolSpec
+from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Job, SourceRules, SuiteLauncher, Toolchain, ToolSpec
 from mutagate.adapters.elements import read_report
-from mutagate.adapters.report_checks import require_report, require_version
-from mutagate.adapters.stryker.base import splice_node
+from mutagate.adapters.report_checks import require_green_baseline, require_report, require_version
+from mutagate.adapters.stryker.base import replace_node
 from mutagate.adapters.stryker.js_config import JsConfig
-from mutagate.core.mutant import ToolResult
+from mutagate.adapters.stryker.js_tests import find_installed, runner_command
+from mutagate.core.mutant import Mutant, ToolResult
 from mutagate.project.port import Port
+from mutagate.project.sandbox import CopyRules
 from mutagate.project.selection import Selection
 from mutagate.project.walk import GeneratedFolders
 from mutagate.source.file import Source
@@ -26,6 +29,10 @@ from mutagate.system.process.runner import Outcome
 
 _GLOB_CHARACTER = re.compile(r"[\[\]{}()*?!]")
 _NO_TESTS = "No tests were executed"
+_RUN_UNRELATED_TESTS = (
+    "vitest: { ...user.vitest, related: false }, jest: { ...user.jest, enableFindRelatedTests: false },"
+)
+_ANY_TEMP_DIR = ".stryker-tmp*"
 _TEMP_DIR = ".stryker-tmp-mutagate"
 _INSTALL_RECORDS = (".package-lock.json", ".pnpm/lock.yaml", ".yarn-state.yml", "*/package.json", "@*/*/package.json")
 _INSTALL = "Add `setup: [[npm, ci]]` to the gate file, or run `npm install --save-dev @stryker-mutator/core`."
@@ -36,7 +43,7 @@ class StrykerJs:
 
     def __init__(self, job: Job) -> None:
         job.refuse_args(["--incremental"], "reuses verdicts that may no longer be true")
-        job.refuse_args(["--mutate"], "would replace the gate's own narrowing; the gate's `mutate` does that")
+        job.refuse_args(["--mutate", "-m"], "would replace the gate's own narrowing; the gate's `mutate` does that")
         self._job = job
         node_version = job.probe(["node", "--version"], "Install Node.js 20 or later.")
         manifest = find_installed(job.port.workdir, "@stryker-mutator/core/package.json")
@@ -65,9 +72,10 @@ class StrykerJs:
         outcome = self._start(self._config.write_wrapper(overrides))
         if is_narrowed and _found_no_tests(outcome):
             # No test imports the selected files. A full run would call their mutants not covered, and so must this.
-            outcome = self._start(self._config.write_wrapper(overrides, "vitest: { ...user.vitest, related: false },"))
+            outcome = self._start(self._config.write_wrapper(overrides, _RUN_UNRELATED_TESTS))
         if _found_no_tests(outcome):
             raise job.runner.failure(Code.NO_TESTS, "StrykerJS found no test for the mutated files. Add one", outcome)
+        require_green_baseline(job, outcome, "failed tests in the initial test run|Something went wrong in the initial")
         require_report(job, report, outcome)
         result = read_report(job.port, report)
         if is_narrowed and self._config.measures_coverage and b"coveredBy" not in report.read_bytes():
@@ -76,6 +84,11 @@ class StrykerJs:
                 if mutant.status == "survived":
                     mutant.status = "no_coverage"
         yield result
+
+    def suite_launcher(self, copy: Job) -> SuiteLauncher:
+        command = runner_command(self._config.settings, copy.port.workdir)
+        programs = [str(folder / "node_modules/.bin") for folder in (copy.port.workdir, *copy.port.workdir.parents)]
+        return SuiteLauncher(command, env={"PATH": os.pathsep.join([*programs, copy.runner.env.get("PATH", "")])})
 
     @cached_property
     def _config(self) -> JsConfig:
@@ -90,7 +103,8 @@ class StrykerJs:
             "allowConsoleColors": False,
             "cleanTempDir": "always",
             "tempDirName": _TEMP_DIR,
-            "ignorePatterns": [*self._config.settings.get("ignorePatterns", []), "/build/mutagate"],
+            # The test runner would collect the old tests in a sandbox that an earlier run left behind.
+            "ignorePatterns": [*self._config.settings.get("ignorePatterns", []), "/build/mutagate", _ANY_TEMP_DIR],
         }
         if self._job.workers:
             overrides["concurrency"] = self._job.workers
@@ -103,7 +117,8 @@ class StrykerJs:
             argv.append("run")
         job.progress("starting StrykerJS")
         try:
-            return job.runner.run([*argv, str(config), *job.args], job.port.workdir, listener=self._report_progress)
+            with job.runner.removed_if_killed(job.port.workdir / _TEMP_DIR):
+                return job.runner.run([*argv, str(config), *job.args], job.port.workdir, listener=self._report_progress)
         finally:
             # A sandbox that stays behind is collected by the project's own test runner.
             shutil.rmtree(job.port.workdir / _TEMP_DIR, ignore_errors=True)
@@ -130,12 +145,16 @@ class StrykerJs:
             self._job.progress("testing mutants", 0, int(total[1]))
 
 
-def find_installed(folder: Path, name: str) -> Path | None:
-    """A file in the nearest node_modules that has it."""
-    for parent in (folder, *folder.parents):
-        if (parent / "node_modules" / name).is_file():
-            return parent / "node_modules" / name
-    return None
+def _apply(text: str, mutant: Mutant) -> str:
+    """A mutant need not type-check, and StrykerJS turns type checks off in the same way."""
+    mutated = replace_node(text, mutant)
+    if not mutant.file.endswith((".ts", ".tsx", ".mts", ".cts")):
+        return mutated
+    return re.sub(r"\A(#!.*\n)?", r"\1// @ts-nocheck\n", mutated)
+
+
+def _ignored_in_source(reason: str) -> bool:
+    return not reason.startswith(("Ignored because of excluded mutation", "Static mutant"))
 
 
 def _supported_version(manifest: Path, node_version: str) -> str:
@@ -186,10 +205,14 @@ SPEC = ToolSpec(
         tests=("**/*.@(spec|test).*", "**/@(test|tests|__tests__|__mocks__)"),
         not_sources=("**/*.@(conf|config|d).*", "**/*.html", "**/@(dist|coverage|reports)", "**/.*"),
     ),
-    generated=GeneratedFolders(names=("node_modules", ".stryker-tmp*")),
+    generated=GeneratedFolders(names=("node_modules", _ANY_TEMP_DIR)),
     open=StrykerJs,
     parse=read_report,
-    splice=splice_node,
+    apply=_apply,
+    copy_rules=CopyRules(leftovers=GeneratedFolders(names=(_ANY_TEMP_DIR,)), installed=("node_modules",)),
+    proven_timeout="Hit limit reached",
+    baseline_hint="StrykerJS runs them in a copy of `workdir`. Check its `ignorePatterns` and its runner's settings.",
+    ignored_in_source=_ignored_in_source,
     suppression=r"Stryker\s+disable",
     suppression_end="Stryker restore",
     language="typescript",

@@ -20,7 +20,6 @@ from mutagate.system.errors import Code, MutagateError, Unsupported
 _EXTENSIONS = "+(cjs|mjs|js|ts|mts|cts|jsx|tsx|html|vue|svelte)"
 _DEFAULT_MUTATE = [f"{{src,lib}}/**/*.{_EXTENSIONS}", "!**/*.@(spec|Spec|test|Test).*", "!**/__tests__/**"]
 _RANGE = re.compile(r":\d+(:\d+)?-\d+(:\d+)?$")
-_KEYS_READ = ["mutate", "inPlace", "ignorePatterns", "testRunner", "coverageAnalysis"]
 _LOAD_CONFIG = """\
 import { readFileSync, writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
@@ -76,7 +75,7 @@ class JsConfig:
     def _read(self) -> dict[str, Any]:
         job = self._job
         answer = job.scratch / "config.json"
-        write_answer = f"writeFileSync({json.dumps(str(answer))}, JSON.stringify(user, {json.dumps(_KEYS_READ)}));"
+        write_answer = f"writeFileSync({json.dumps(str(answer))}, JSON.stringify(user));"
         script = self._write_script("read-config.mjs", write_answer)
         outcome = job.runner.capture(["node", str(script)], job.port.workdir)
         if not answer.exists():

@@ -48,6 +48,12 @@ def baseline(args: Namespace, terminal: Terminal) -> int:
     change = record_baseline(result, approval, may_grow=args.grow)
     recorded = pluralize(change.recorded, "survivor")
     terminal.say(f"{_allowlist_path(result.port)}: {recorded} recorded as debt, {change.paid_off} paid off.")
+    counts = result.record.counts
+    if change.recorded and counts.get("overturned") and counts.get("not_checked"):
+        terminal.say(
+            f"The tool was wrong about other mutants, so some of this debt may be killed already. "
+            f"`mutagate verify {args.gate} --all` finds out, and `baseline` then pays it off."
+        )
     if change.still_failing:
         survivors = pluralize(change.still_failing, "survivor")
         terminal.say(f"{survivors} had an entry before, and still fail the gate: `mutagate review {args.gate}`.")

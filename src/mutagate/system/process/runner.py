@@ -1,6 +1,7 @@
 """Running commands."""
 
 import contextlib
+import json
 import os
 import re
 import shlex
@@ -16,6 +17,7 @@ from typing import Self
 from msgspec import Struct
 
 from mutagate.system.errors import Code, MutagateError, NotRun
+from mutagate.system.interrupts import raise_if_interrupted
 from mutagate.system.process import posix
 from mutagate.system.process.line_channel import LineChannel
 from mutagate.system.process.log import Command, CommandLog
@@ -83,7 +85,7 @@ class Runner:
     ) -> Outcome:
         """Runs a command and logs it. Any exit code is returned; a hang or a signal is an error."""
         outcome = self.capture(argv, cwd, env=env, listener=listener)
-        self._add_to_log(argv, outcome)
+        self.add_to_log(argv, outcome)
         if outcome.stopped:
             message = f"`{self.shown(argv)}` was stopped after {self.timeout:g} s. Raise `timeout` if it needs longer"
             raise self.failure(Code.COMMAND_TIMEOUT, message, outcome)
@@ -136,6 +138,15 @@ class Runner:
             assert child.stdin and child.stdout and child.stderr
             yield LineChannel(child.stdin, child.stdout, child.stderr, self._check_cancelled)
 
+    @contextlib.contextmanager
+    def removed_if_killed(self, folder: Path) -> Iterator[None]:
+        """Has the watchdog remove a temporary folder if mutagate is killed before it can do so itself."""
+        self._tell_watchdog("add", folder)
+        try:
+            yield
+        finally:
+            self._tell_watchdog("forget", folder)
+
     def failure(self, code: Code, message: str, outcome: Outcome) -> MutagateError:
         """An error that quotes the end of a command's output."""
         if tail := self.tail(outcome.output):
@@ -180,8 +191,15 @@ class Runner:
                 posix.stop_group(child)
 
     def _check_cancelled(self) -> None:
+        raise_if_interrupted()
         if self._cancelled:
             raise MutagateError(Code.COMMAND_KILLED, "the run was stopped.")
+
+    def _tell_watchdog(self, action: str, folder: Path) -> None:
+        self._start_watchdog()
+        assert self._watchdog and self._watchdog.stdin
+        self._watchdog.stdin.write(f"{json.dumps([action, str(folder)])}\n".encode())
+        self._watchdog.stdin.flush()
 
     def _start_watchdog(self) -> None:
         with self._lock:
@@ -193,7 +211,7 @@ class Runner:
                 start_new_session=True,
             )
 
-    def _add_to_log(self, argv: Sequence[str], outcome: Outcome) -> None:
+    def add_to_log(self, argv: Sequence[str], outcome: Outcome) -> None:
         command = Command(
             argv=[self.redact(word) for word in argv],
             exit_code=outcome.exit_code,
