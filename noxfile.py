@@ -42,3 +42,9 @@ def bench_ci(session: nox.Session) -> None:
 def bench_scale(session: nox.Session) -> None:
     """Measure `check` on 100,000 mutants, and start-up time."""
     session.run(sys.executable, "-m", "benchmarks.scale", *session.posargs)
+
+
+@nox.session(name="bench-python", python=False, default=False)
+def bench_python(session: nox.Session) -> None:
+    """Compare the Python runner with `mutmut run`, and with edits in a copy: -- --help"""
+    session.run(sys.executable, "-m", "benchmarks.python_runner", *session.posargs)

@@ -1,4 +1,6 @@
 # Runs in the environment that holds the dev extra.
+edition: 2
 tool: mutmut
 path: .
-mutate: [src/mutagate/core/identity.py, src/mutagate/core/matching.py, src/mutagate/core/judge.py]
+mutate: [src/mutagate/core]
+args: [tests/core, -m, not slow]

@@ -89,7 +89,7 @@ def test_edition_2_fails_on_new_unmutated_functions_only(repo):
     )
     gate = project(repo, "", source=source, verify=False).judged("run")
     assert (gate.code, gate["counts"]["unmutated_statements"], "edition: 2" in gate["advice"][0]) == (0, 1, True)
-    project(repo, "", source=source, verify=False, edition=2)
+    project(repo, "", source=source, verify=False, edition=2, runner="mutmut")
     assert [(m["scope"], m["status"]) for m in repo.judged("run").survivors] == [("big", "unmutated")]
     assert (repo("baseline", "app").code, repo("run").code) == (0, 0)
     repo.edit("port/src/lib/__init__.py", "import functools", "import functools  # moves nothing that matters\n")

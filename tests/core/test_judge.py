@@ -13,7 +13,7 @@ TEXT = function("x > 1;")
 
 
 def ruled(status, *kinds, text=TEXT, entry=None, **keys):
-    """The verdict on one mutant, and the entry_results on its entries."""
+    """The verdict on one mutant, and the results for its entries."""
     entries = [replace(World(TEXT, [mutant(TEXT, ">")]).entry(kind=kind), **entry or {}) for kind in kinds]
     world = World(text, [mutant(text, ">", status=status)])
     matches = [world.matcher.match(entry) for entry in entries]

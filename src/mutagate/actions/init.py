@@ -49,7 +49,7 @@ def init_repository(ci: str | None) -> list[InitFile]:
     texts: dict[Path, str] = {}
     for project in projects:
         if not any(_is_gate_for(gate, project, workspace.root) for gate in gates):
-            texts |= _files_for(project, _gate_name(project, projects, workspace), workspace)
+            texts[workspace.gate_path(_gate_name(project, projects, workspace))] = _gate_text(project, workspace)
     texts[workspace.root / "noxfile.py"] = NOXFILE
     if ci:
         tools = {project.tool for project in projects} | {gate.tool for gate in gates}
@@ -105,15 +105,11 @@ def _gate_name(project: _Project, projects: list[_Project], workspace: Workspace
     return f"{language}-{workspace.relative(project.folder).replace('/', '-').replace('.', '')}"
 
 
-def _files_for(project: _Project, name: str, workspace: Workspace) -> dict[Path, str]:
+def _gate_text(project: _Project, workspace: Workspace) -> str:
     gate_text = f"edition: {LATEST_EDITION}\ntool: {project.tool}\n"
     for key, value in {"path": workspace.relative(project.folder), **project.gate_keys}.items():
         gate_text += f"{key}: {json.dumps(value, ensure_ascii=False)}\n"
-    texts = {workspace.gate_path(name): gate_text}
-    if starter_files := TOOLS[project.tool].starter_files:
-        for file, text in starter_files(project.folder).items():
-            texts[project.folder / file] = text
-    return texts
+    return gate_text
 
 
 def _workflow(ci: str, tools: set[str]) -> str:

@@ -171,9 +171,10 @@ class ToolSpec:
     """For each of the tool's own mutator names, the name that the adapter reports in its place."""
     no_kill_hint: str = "Check that the tests run the mutated code."
 
+    edition_2_adds: str = "a function with no mutant then fails"
+    """What a gate without that edition is missing."""
+
     language: str = ""
     """What `init` names the gate."""
     detect: Callable[[Path], dict[str, object] | None] | None = None
     """For `init`: the gate's further keys, if a folder is the root of a project for this tool."""
-    starter_files: Callable[[Path], dict[str, str]] | None = None
-    """For `init`: the text of the tool's own files that a project lacks, by name."""

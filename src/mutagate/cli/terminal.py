@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TextIO
 
 from rich.text import Text
 
+from mutagate.cli.progress_counter import ProgressCounter
 from mutagate.render.escape import escape_controls
 from mutagate.render.text import Piece, line, quoted
 from mutagate.system.progress import Progress
@@ -69,9 +70,10 @@ class Terminal:
         )
         with progress.Progress(*columns, console=self._err, transient=True, refresh_per_second=4) as live:
             task = live.add_task(escape_controls(name), total=None, counts="")
+            counter = ProgressCounter()
 
             def update(activity: str, done: int | None = None, total: int | None = None) -> None:
-                counts = _counts(done, total)
+                counts = counter.describe(activity, done, total)
                 live.update(
                     task,
                     description=escape_controls(f"{name}: {activity}"),
@@ -118,17 +120,15 @@ class _PlainProgress:
         self._name = name
         self._activity = ""
         self._last_printed = 0.0
+        self._counter = ProgressCounter()
 
     def __call__(self, activity: str, done: int | None = None, total: int | None = None) -> None:
+        counts = self._counter.describe(activity, done, total)
         if activity == self._activity and time.monotonic() <= self._last_printed + _PLAIN_PROGRESS_SECONDS:
             return
         self._activity = activity
         self._last_printed = time.monotonic()
-        self._terminal.warn(f"{self._name}: {activity} {_counts(done, total)}")
-
-
-def _counts(done: int | None, total: int | None) -> str:
-    return f"{done}/{total}" if total else ""
+        self._terminal.warn(f"{self._name}: {activity} {counts}")
 
 
 def _console(stream: TextIO) -> "Console | None":

@@ -1,4 +1,4 @@
-"""MutantOutcome the one mutant that an entry was written for. When in doubt, an entry matches nothing."""
+"""Finding the one mutant that an entry was written for. When in doubt, an entry matches nothing."""
 
 from collections.abc import Callable
 from enum import Enum, auto

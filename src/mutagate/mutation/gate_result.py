@@ -74,7 +74,7 @@ def _advice(record: GateRecord, port: Port) -> list[str]:
             wrong += f" `mutagate verify {port.name} --all` checks the other {counts['not_checked']}."
         advice.append(wrong)
     if port.gate.edition is None:
-        advice.append("Add `edition: 2` to the gate file for stricter defaults: a function with no mutant then fails.")
+        advice.append(f"Add `edition: 2` to the gate file for stricter defaults: {tool_of(port).edition_2_adds}.")
     return advice
 
 

@@ -74,7 +74,7 @@ class MutationGate(BaseGate, kw_only=True):
 
 G = TypeVar("G", bound=BaseGate)
 _PATHS = ("path", "workdir", "config", "report", "scenarios", "mutate", "exclude", "inputs", "ignore_changes")
-_CHOICES = ("tool", "timeouts", "crashes", "recheck", "unmutated")
+_CHOICES = ("tool", "timeouts", "crashes", "recheck", "unmutated", "runner")
 
 
 def read_gate(path: Path, root: Path, gate_types: Mapping[str, type[G]]) -> G:

@@ -39,6 +39,7 @@ class Code(StrEnum):
     COMMAND_TIMEOUT = "command-timeout"
     COMMAND_KILLED = "command-killed"
     BUILD_FAILED = "build-failed"
+    CANNOT_MUTATE = "cannot-mutate"
     RED_BASELINE = "red-baseline"
     TOOL_BASELINE = "tool-baseline"
     NO_TESTS = "no-tests"

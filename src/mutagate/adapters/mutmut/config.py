@@ -1,11 +1,14 @@
-"""mutmut's own configuration: which files it will mutate, and what a new project needs."""
+"""mutmut's own configuration: which files it will mutate, and how to tell a project for it."""
 
 import configparser
 import fnmatch
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from mutagate.adapters.base import SourceRules
+from mutagate.adapters.mutmut.gate import uses_own_runner
 from mutagate.project.port import Port
 from mutagate.system import files
 from mutagate.system.errors import Code, MutagateError
@@ -13,13 +16,17 @@ from mutagate.system.errors import Code, MutagateError
 PROJECT_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
 
 _LIST_KEYS = ("source_paths", "paths_to_mutate", "only_mutate", "do_not_mutate", "also_copy", "tests_dir")
-_PYTEST_FILES = ("conftest.py", "pytest.ini", ".pytest.ini", "tox.ini")
+SOURCES = SourceRules(
+    suffixes=(".py",),
+    tests=("**/@(test|tests)", "**/@(test_*|*_test|tests|conftest).py"),
+    not_sources=("**/@(setup|noxfile).py", "@(docs|build)", "**/.*"),
+)
 
 
 def mutated_modules(port: Port) -> dict[str, str]:
     """For each file that mutmut would mutate, what the names of its mutants start with."""
     config = read_settings(port.workdir)
-    roots = _source_paths(port.workdir)
+    roots = _source_paths(port)
     if not roots:
         raise MutagateError(
             Code.INVALID_TOOL_CONFIG,
@@ -28,19 +35,22 @@ def mutated_modules(port: Port) -> dict[str, str]:
         )
     included = config.get("only_mutate") or ["*"]
     excluded = config.get("do_not_mutate", [])
+    # mutmut also mutates the tests that lie among the sources.
+    candidates = set(SOURCES.files(port) if uses_own_runner(port.gate) else port.files)
     modules = {}
     for path, file in port.below_workdir().items():
-        is_source = path.endswith(".py") and any(map(Path(path).is_relative_to, roots))
+        is_source = path.endswith(".py") and file in candidates and any(map(Path(path).is_relative_to, roots))
         if is_source and _matches_any(path, included) and not _matches_any(path, excluded):
             dotted = path.removesuffix(".py").replace("/", ".").removeprefix("src.")
             modules[file] = f"{dotted}.".replace(".__init__.", ".")
     return modules
 
 
-def import_roots(folder: Path) -> list[Path]:
+def import_roots(port: Port) -> list[Path]:
     """The folders that the mutated modules are imported from."""
+    folder = port.workdir
     roots = []
-    for source_path in _source_paths(folder):
+    for source_path in _source_paths(port):
         path = folder / source_path
         while path != folder and (path.is_file() or (path / "__init__.py").is_file()):
             path = path.parent
@@ -57,9 +67,14 @@ def mutants_folder_name(folder: Path, mutmut_version: str | None) -> str:
     return str(name)
 
 
-def _source_paths(folder: Path) -> list[str]:
-    settings = read_settings(folder)
-    return settings.get("source_paths") or settings.get("paths_to_mutate") or _guessed_roots(folder)
+def _source_paths(port: Port) -> list[str]:
+    settings = read_settings(port.workdir)
+    paths = settings.get("source_paths") or settings.get("paths_to_mutate") or _guessed_roots(port.workdir)
+    if paths or not uses_own_runner(port.gate):
+        return paths
+    if port.gate.mutate:
+        return ["."]
+    return _top_level_sources(port.workdir) or ["."]
 
 
 def detect(folder: Path) -> dict[str, object] | None:
@@ -70,20 +85,9 @@ def detect(folder: Path) -> dict[str, object] | None:
     return {"requirements": list(dict.fromkeys(["pytest", *requirement_files, *_declared_requirements(folder)]))}
 
 
-def starter_files(folder: Path) -> dict[str, str]:
-    if read_settings(folder):
-        return {}
-    settings = {}
-    if not _guessed_roots(folder):
-        settings["source_paths"] = _top_level_sources(folder)
-    settings["also_copy"] = [name for name in _PYTEST_FILES if (folder / name).is_file()]
-    text = ""
-    for key, values in settings.items():
-        if values:
-            text += "\n    ".join([f"{key} =", *values]) + "\n"
-    if not text:
-        return {}
-    return {"setup.cfg": f"[mutmut]\n{text}"}
+def is_set(settings: Mapping[str, Any], key: str) -> bool:
+    value = settings.get(key)
+    return bool(value) and str(value).lower() not in ("['false']", "['0']")  # setup.cfg gives lists of text
 
 
 def read_settings(folder: Path) -> dict[str, Any]:

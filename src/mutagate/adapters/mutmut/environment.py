@@ -9,7 +9,8 @@ from typing import cast
 
 from mutagate.adapters.base import Job
 from mutagate.adapters.mutmut.config import PROJECT_FILES
-from mutagate.project.gate_file import MutationGate, expand
+from mutagate.adapters.mutmut.gate import MutmutGate, uses_own_runner
+from mutagate.project.gate_file import expand
 from mutagate.source.text import decode
 from mutagate.system.errors import Code, NotInstalledYet
 from mutagate.system.hashing import file_digest, value_digest
@@ -17,13 +18,6 @@ from mutagate.system.hashing import file_digest, value_digest
 REQUIREMENT = "mutmut>=3.8,<3.9"
 
 _LATER_MUTMUT = re.compile(r"\bmutmut\s*[=~>]=\s*3\.(9|10)\b")
-
-
-class MutmutGate(MutationGate, kw_only=True):
-    """A gate for `tool: mutmut`."""
-
-    python: str | None = None
-    requirements: list[str] | str | None = None
 
 
 class Environment:
@@ -47,7 +41,8 @@ class Environment:
             return [str(self._built / "bin/python")]
         if self._gate.python or (self._port_folder / ".venv/bin/python").exists():
             return [self._interpreter(self._gate.python or ".venv/bin/python")]
-        return self._python_beside("mutmut") or [sys.executable]
+        program = "pytest" if uses_own_runner(self._gate) else "mutmut"
+        return self._python_beside(program) or [sys.executable]
 
     def build(self) -> None:
         if self._gate.requirements is None or self._is_built():
@@ -58,7 +53,7 @@ class Environment:
         base = self._interpreter(self._gate.python or sys.executable)
         job.runner.check([base, "-m", "venv", "--clear", str(self._built)], self._port_folder)
         pip = [str(self._built / "bin/python"), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-        job.runner.check([*pip, self._mutmut_requirement(), *self._pip_arguments()], self._port_folder)
+        job.runner.check([*pip, self._runner_requirement(), *self._pip_arguments()], self._port_folder)
         (self._built / "built-from").write_text(self._recipe())
 
     def _python_of_command(self, command: list[str]) -> list[str] | None:
@@ -78,7 +73,13 @@ class Environment:
         """A digest of all that decides what is installed."""
         contents = list(map(file_digest, self._requirement_files()))
         return value_digest(
-            [str(self._built), self._gate.python or sys.version, REQUIREMENT, self._pip_arguments(), contents]
+            [
+                str(self._built),
+                self._gate.python or sys.version,
+                self._runner_requirement(),
+                self._pip_arguments(),
+                contents,
+            ]
         )
 
     def _requirement_files(self) -> list[Path]:
@@ -90,8 +91,10 @@ class Environment:
                 paths.update(path.parent.glob("*.txt"))
         return sorted(filter(Path.is_file, paths))
 
-    def _mutmut_requirement(self) -> str:
-        """3.8, unless the user asks for a later one: another version may make other mutants."""
+    def _runner_requirement(self) -> str:
+        """mutmut is 3.8, unless the user asks for a later one: another version may make other mutants."""
+        if uses_own_runner(self._gate):
+            return "pytest"
         texts = [*self._pip_arguments(), *(decode(path.read_bytes()) for path in self._requirement_files())]
         if any(map(_LATER_MUTMUT.search, texts)):
             return "mutmut>=3.8,<3.11"

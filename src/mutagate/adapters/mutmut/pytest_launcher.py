@@ -7,47 +7,47 @@ from pathlib import Path
 
 from mutagate.adapters.base import Job, SuiteLauncher
 from mutagate.adapters.mutmut import config
-from mutagate.project.port import Port
+from mutagate.adapters.mutmut.gate import uses_own_runner
 
-_PACKAGE = "mutagate_plugins"
+PACKAGE = "mutagate_plugins"
 
 
-def plugin_env(job: Job, python: Sequence[str], plugins: Sequence[str], paths: Sequence[Path] = ()) -> dict[str, str]:
-    """The variables that make pytest load these modules of plugins/, and import from `paths` before all else."""
-    plugin_folder = Path(__file__).with_name("plugins")
-    shutil.copytree(plugin_folder, job.scratch / "plugins" / _PACKAGE, dirs_exist_ok=True)
-
-    def prepended(name: str, values: Iterable[object], separator: str) -> str:
-        return separator.join(filter(None, [*map(str, values), job.runner.env.get(name)]))
-
+def import_env(job: Job, python: Sequence[str], paths: Sequence[Path] = ()) -> dict[str, str]:
+    """The variables that let Python import plugins/ as PACKAGE, and import from `paths` before all else."""
+    shutil.copytree(Path(__file__).with_name("plugins"), job.scratch / "plugins" / PACKAGE, dirs_exist_ok=True)
     env = {
-        "PYTHONPATH": prepended("PYTHONPATH", [*paths, job.scratch / "plugins"], os.pathsep),
-        "PYTEST_PLUGINS": prepended(
-            "PYTEST_PLUGINS", [f"{_PACKAGE}.{name}" for name in ("plain_session", *plugins)], ","
-        ),
+        "PYTHONPATH": _prepended(job, "PYTHONPATH", [*paths, job.scratch / "plugins"], os.pathsep),
         "PYTHONIOENCODING": "utf-8",
     }
     if python and Path(python[0]).is_absolute():
-        env["PATH"] = prepended("PATH", [Path(python[0]).parent], os.pathsep)
+        env["PATH"] = _prepended(job, "PATH", [Path(python[0]).parent], os.pathsep)
     return env
 
 
-def pytest_command(port: Port, python: Sequence[str]) -> list[str]:
-    """With the arguments that mutmut's config has for pytest, since they say which tests are the port's."""
-    settings = config.read_settings(port.workdir)
-    command = [*python, "-m", "pytest", "-q"]
+def plugin_env(job: Job, python: Sequence[str], plugins: Sequence[str], paths: Sequence[Path] = ()) -> dict[str, str]:
+    """The same, and pytest loads these modules of plugins/."""
+    modules = [f"{PACKAGE}.{name}" for name in ("plain_session", *plugins)]
+    return import_env(job, python, paths) | {"PYTEST_PLUGINS": _prepended(job, "PYTEST_PLUGINS", modules, ",")}
+
+
+def pytest_args(job: Job) -> list[str]:
+    """Those of mutmut's config come first, since they say which tests are the port's."""
+    settings = config.read_settings(job.port.workdir)
+    args = ["-q"]
     for key in ("pytest_add_cli_args_test_selection", "tests_dir", "pytest_add_cli_args"):
-        command += settings.get(key, [])
-    return command
+        args += settings.get(key, [])
+    if uses_own_runner(job.port.gate):
+        args += job.args
+    return args
 
 
 def pytest_launcher(copy: Job, python: Sequence[str]) -> SuiteLauncher:
     """An editable install points at the user's own files, so the copy's source folders are put before it."""
-    import_roots = config.import_roots(copy.port.workdir)
+    import_roots = config.import_roots(copy.port)
     env = plugin_env(copy, python, [], import_roots)
     if not python:
         return SuiteLauncher([], env)
-    command = pytest_command(copy.port, python)
+    command = [*python, "-m", "pytest", *pytest_args(copy)]
 
     def find_order_dependent(tests: list[str], seconds: float) -> list[str]:
         (copy.scratch / "wanted").write_text("\n".join(tests), "utf-8")
@@ -57,3 +57,7 @@ def pytest_launcher(copy: Job, python: Sequence[str]) -> SuiteLauncher:
         return (copy.scratch / "failed").read_text("utf-8").splitlines()
 
     return SuiteLauncher([*command, "--exitfirst"], env, find_order_dependent)
+
+
+def _prepended(job: Job, variable: str, values: Iterable[object], separator: str) -> str:
+    return separator.join(filter(None, [*map(str, values), job.runner.env.get(variable)]))

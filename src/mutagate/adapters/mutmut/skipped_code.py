@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from mutagate.adapters.mutmut.config import is_set
 from mutagate.core.mutant import LeftOut, ToolResult
 from mutagate.project.port import Port
 
@@ -27,11 +28,10 @@ def explain_skipped_code(port: Port, files: Iterable[str], settings: Mapping[str
     return result
 
 
-def hiding_settings_notes(settings: Mapping[str, Any], keys: Iterable[str] = _HIDING_SETTINGS) -> list[str]:
+def hiding_settings_notes(settings: Mapping[str, Any]) -> list[str]:
     notes = []
-    for key in keys:
-        value = settings.get(key)
-        if value and str(value).lower() not in ("['false']", "['0']"):  # setup.cfg gives lists of text
+    for key in _HIDING_SETTINGS:
+        if is_set(settings, key):
             notes.append(f"mutmut's `{key}` is set, so some lines have no mutant and are not tested. Remove it.")
     return notes
 

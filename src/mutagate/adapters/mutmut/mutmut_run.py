@@ -1,48 +1,36 @@
-"""Running mutmut."""
+"""The adapter for `runner: mutmut`."""
 
 import glob
 import re
-import shlex
 from collections.abc import Collection, Iterator
 from functools import cached_property
-from pathlib import Path
 
-from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Job, SourceRules, SuiteLauncher, Toolchain, ToolSpec
+from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Job, SuiteLauncher
 from mutagate.adapters.mutmut import config
-from mutagate.adapters.mutmut.environment import REQUIREMENT, Environment, MutmutGate
+from mutagate.adapters.mutmut.environment import Environment
 from mutagate.adapters.mutmut.mutants_folder import empty_mutants_folder
 from mutagate.adapters.mutmut.pytest_launcher import plugin_env, pytest_launcher
 from mutagate.adapters.mutmut.pytest_notes import PytestNotes
-from mutagate.adapters.mutmut.results import STATS, read_results
+from mutagate.adapters.mutmut.results import read_results
 from mutagate.adapters.mutmut.skipped_code import explain_skipped_code
-from mutagate.adapters.report_checks import require_version
+from mutagate.adapters.mutmut.toolchain import mutmut_toolchain
 from mutagate.core.mutant import ToolResult
-from mutagate.project.port import Port
-from mutagate.project.sandbox import CopyRules
 from mutagate.project.selection import Selection
-from mutagate.project.walk import GeneratedFolders
 from mutagate.source.parts import REST
-from mutagate.system.errors import Code, MutagateError, NotRun, RedBaseline
+from mutagate.system.errors import Code, MutagateError, RedBaseline
 from mutagate.system.process.runner import Outcome
 
 # Even `mutmut --version` crashes in some projects, and importlib.metadata takes longer to import than this to run.
-_LIST_INSTALLED = (
-    "import os, sys; print(sys.version); [print(name) for folder in sys.path[1:] if os.path.isdir(folder)"
-    " for name in sorted(os.listdir(folder)) if name.endswith(('.dist-info', '.egg-info', '.pth'))]"
-)
 
 
-class Mutmut:
-    """The adapter for `mutmut run`. It narrows a run to functions."""
+class MutmutRun:
+    """Starts `mutmut run`. It narrows a run to functions."""
 
     def __init__(self, job: Job) -> None:
-        if job.port.gate.config:
-            message = "mutmut reads only pyproject.toml or setup.cfg in `workdir`. Remove `config`."
-            raise MutagateError(Code.UNSUPPORTED_OPTION, message)
         self._job = job
         self._python = Environment(job).python() or []
         self._command = job.command() or [*self._python, "-m", "mutmut"]
-        self.toolchain = _toolchain(job, self._python) if self._python else UNKNOWN_TOOLCHAIN
+        self.toolchain = mutmut_toolchain(job, self._python) if self._python else UNKNOWN_TOOLCHAIN
 
     def mutable_files(self) -> Collection[str]:
         return self._modules.keys()
@@ -117,46 +105,3 @@ class Mutmut:
         if counts := re.findall(r"(\d+)/(\d+) +🎉", output):
             done, total = counts[-1]
             self._job.progress("testing mutants", int(done), int(total))
-
-
-def _toolchain(job: Job, python: list[str]) -> Toolchain:
-    install = shlex.join([*python, "-m", "pip", "install", REQUIREMENT])
-    remedy = f"Run `{install}`, or give `python` or `requirements` in the gate file."
-    installed = job.probe([*python, "-c", _LIST_INSTALLED], "Give `python` or `requirements` in the gate file.")
-    mutmut = re.search(r"^mutmut-(.+)\.dist-info", installed, re.MULTILINE)
-    if not mutmut:
-        raise NotRun(Code.TOOL_MISSING, f"mutmut is not installed in the port's environment. {remedy}")
-    version = require_version("mutmut", mutmut[1], (3, 8), (3, 11), remedy)
-    return Toolchain(version, [installed, job.runner.env.get("PYTHONPATH"), job.runner.env.get("PYTEST_ADDOPTS")])
-
-
-def _parse(port: Port, report: Path) -> ToolResult:
-    result = read_results(port, report, {})
-    result.notes.append("mutmut keeps old verdicts after a test changes, unless `mutants/` was deleted before its run.")
-    return result
-
-
-SPEC = ToolSpec(
-    sources=SourceRules(
-        suffixes=(".py",),
-        tests=("**/@(test|tests)", "**/@(test_*|*_test|conftest).py"),
-        not_sources=("**/@(setup|noxfile).py", "@(docs|build)", "**/.*"),
-    ),
-    generated=GeneratedFolders(
-        names=("__pycache__", ".nox", ".tox", ".hypothesis", "*.egg-info"), marker_files=("pyvenv.cfg", STATS)
-    ),
-    gate_type=MutmutGate,
-    open=Mutmut,
-    install=lambda job: Environment(job).build(),
-    parse=_parse,
-    suppression=r"#\s*pragma:.*\bno mutate",
-    copy_rules=CopyRules(leftovers=GeneratedFolders(marker_files=(STATS,))),
-    baseline_hint=(
-        "mutmut runs them in a partial copy, several times in one process. Add the files that they need to its "
-        '`also_copy`, or set `process_isolation = "forkserver"`. A child process that starts in another folder cannot '
-        "run mutmut's copy."
-    ),
-    language="python",
-    detect=config.detect,
-    starter_files=config.starter_files,
-)

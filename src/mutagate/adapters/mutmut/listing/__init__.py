@@ -1,0 +1,1 @@
+"""Listing a Python file's mutants, with mutmut's operators used as a library."""

@@ -1,0 +1,62 @@
+"""What the tracing session and the fork server both do to start pytest. PYTEST_DONT_REWRITE"""
+
+from __future__ import annotations
+
+import ast
+import json
+import os
+import sys
+from pathlib import Path
+from types import CodeType
+from typing import Any
+
+import pytest
+from _pytest.assertion import rewrite
+
+from . import plain_session
+from .mutant_loader import MutantLoader
+from .side_effects import SideEffects
+
+
+class SessionSetup:
+    """The settings that mutagate wrote for this process, and the hooks that every session needs."""
+
+    def __init__(self) -> None:
+        self.settings: dict[str, Any] = json.loads(Path(sys.argv[1]).read_text("utf-8"))
+        self.loader = MutantLoader(self.settings["bytecode_folder"])
+        self.loader.install()
+        self.effects = SideEffects(self.settings["temp_folder"], self.settings["bytecode_folder"])
+        _route_rewritten_modules_through(self.loader)
+
+    def run_pytest(self, plugin: object) -> int:
+        cache_folder = os.path.join(self.settings["temp_folder"], "pytest-cache")
+        sys.argv = [os.path.join(os.path.dirname(pytest.__file__), "__main__.py"), *self.settings["pytest_args"]]
+        os.environ["PYTEST_ADDOPTS"] = f"{os.environ.get('PYTEST_ADDOPTS', '')} -o 'cache_dir={cache_folder}'"
+        return int(pytest.main(sys.argv[1:], plugins=[plain_session, self, plugin]))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_configure(self, config: Any) -> None:
+        config.option.xmlpath = None  # a JUnit report would be written into the project
+
+
+def _route_rewritten_modules_through(loader: MutantLoader) -> None:
+    """pytest loads test files and plugins by itself, to rewrite their assertions."""
+    plain_read_pyc = rewrite._read_pyc
+    plain_rewrite_test = rewrite._rewrite_test
+
+    def read_pyc(path: Path, *args: Any) -> CodeType | None:
+        if loader.edit_for(str(path)):
+            return None
+        return plain_read_pyc(path, *args)
+
+    def rewrite_test(path: Path, config: Any) -> tuple[os.stat_result, CodeType]:
+        edit = loader.edit_for(str(path))
+        if edit is None:
+            return path.stat(), loader.cached(str(path), "rewritten", lambda: plain_rewrite_test(path, config)[1])
+        source = edit.mutated_source()
+        tree = ast.parse(source)
+        rewrite.rewrite_asserts(tree, source.encode(), str(path), config)
+        return path.stat(), compile(tree, path, "exec", dont_inherit=True)
+
+    rewrite._read_pyc = read_pyc  # type: ignore[assignment]
+    rewrite._rewrite_test = rewrite_test  # type: ignore[assignment]

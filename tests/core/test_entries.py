@@ -1,0 +1,104 @@
+"""Making entries, bringing them up to date, and the policy that they must meet."""
+
+import msgspec
+import pytest
+from msgspec.structs import replace
+
+from mutagate.core.entry import Entry, placed_at, pointed_at
+from mutagate.core.policy import entry_problem, reason_problem
+from mutagate.core.rules import Policy, Verify
+from tests.core.helpers import World, every, function, mutant
+
+TEXT = function("first();", "if (a > b) stop();")
+ENTRY = World(TEXT, [mutant(TEXT, "a > b", "a >= b")]).entry()
+
+
+def test_entries_sort_by_their_place():
+    text = function("a > b;", "a > b;")
+    second = World(text, every(text, ">")).entry(1)
+    assert second.sort_key() == ("a.ts", "f", "a > b;", "2 of 2", 1, "M", "x")
+    assert ENTRY.sort_key()[3:5] == ("", 3)
+    assert replace(second, anchor=None, scope=None).sort_key() == ("a.ts", "", "a > b;", "", 0, "M", "x")
+
+
+def test_an_entry_needs_only_five_fields_and_takes_no_others():
+    fields = {"file": "a", "line": "b", "mutator": "c", "replacement": "d", "reason": "e"}
+    entry = msgspec.convert(fields, Entry)
+    assert {key: value for key, value in msgspec.to_builtins(entry).items() if value is not None} == fields | {
+        "kind": "equivalent"
+    }
+    with pytest.raises(msgspec.ValidationError):
+        msgspec.convert(fields | {"resaon": "e"}, Entry)
+    with pytest.raises(msgspec.ValidationError):
+        msgspec.convert({"at": 1, "body": "b", "abov": "a"}, type(ENTRY.anchor))
+
+
+def test_pointing_an_entry_at_a_mutant_keeps_the_approval_and_the_spacing():
+    approval = {
+        "kind": "debt",
+        "reason": "r",
+        "approved_by": "me",
+        "approved_on": "2026-01-01",
+        "expires": "2027-01-01",
+    }
+    typed = replace(ENTRY, line="if(a>b)stop();", original="a>b", replacement="a>=b", **approval)
+    [same] = World(TEXT, [mutant(TEXT, "a > b", "a >= b")]).found
+    assert pointed_at(typed, same, "b.ts") == replace(typed, file="b.ts")
+    text = function("if (c > d) stop();", name="g")
+    other = World(text, [mutant(text, "c > d", "c >= d")])
+    assert pointed_at(replace(typed, original=None), other.found[0], "a.ts") == replace(other.entry(), **approval)
+
+
+def test_placing_an_entry_keeps_a_pending_recheck():
+    text = function("other();", "if (a > b) stop();", name="g")
+    world = World(text + text.replace(" g(", " h("), [mutant(text, "a > b", "a >= b")])
+    entry = replace(ENTRY, anchor=replace(ENTRY.anchor, span="several"))
+    anchor = replace(world.entry().anchor, body=ENTRY.anchor.body, clone=False, span="several")
+    assert placed_at(entry, world.found[0].place, "b.ts") == replace(ENTRY, file="b.ts", scope="g", anchor=anchor)
+
+
+def test_placing_an_entry_in_the_same_body_notices_a_clone():
+    world = World(TEXT + TEXT.replace(" f(", " g("), [mutant(TEXT, "a > b", "a >= b")])
+    assert placed_at(ENTRY, world.found[0].place, "a.ts").anchor.clone is True
+
+
+@pytest.mark.parametrize(
+    "reason", ["", " ... ", "TODO: later\non", "n/a", "Your reason here.", "Equivalent", "<why>", " <why> "]
+)
+def test_a_placeholder_is_no_reason(reason):
+    assert (
+        reason_problem(reason)
+        == "the reason is blank or a placeholder. Say why no test can kill the mutant, for the next reader"
+    )
+
+
+@pytest.mark.parametrize("reason", ["Equivalent, as both are 0.", "Todos are sorted later.", "a < b > c"])
+def test_a_real_reason(reason):
+    assert reason_problem(reason) is None
+
+
+@pytest.mark.parametrize(
+    ("policy", "fields", "problem"),
+    [
+        ({}, {"reason": ""}, None),
+        ({}, {"kind": "debt"}, None),
+        ({}, {"kind": "unreachable"}, None),
+        ({"min_reason_length": 3}, {}, None),
+        ({"min_reason_length": 4}, {"reason": " why "}, "requires a reason of at least 4 characters. Say more"),
+        (
+            {"kinds": ["debt", "unreachable"]},
+            {},
+            "allows no `equivalent` entries. Write a test, or use: debt, unreachable",
+        ),
+        ({"approvers": ["a", "b"]}, {"approved_by": "b"}, None),
+        ({"approvers": ["a", "b"]}, {}, "requires approval by one of: a, b. Have one of them approve it"),
+        ({"require_approver": True}, {"approved_by": "b"}, None),
+        ({"require_approver": True}, {}, "requires `approved_by`. Approve with --by NAME, or set git's user.name"),
+    ],
+)
+def test_the_policy(policy, fields, problem):
+    assert entry_problem(replace(ENTRY, **fields), Policy(**policy)) == (problem and f"the gate's policy {problem}")
+
+
+def test_the_defaults_that_the_manual_gives():
+    assert (Verify(), Policy().suppressions, Policy().approvers) == (Verify(0.2, 5, 3), "allow", [])

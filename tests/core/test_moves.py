@@ -1,0 +1,188 @@
+"""Where an entry's mutant has gone, and which entries may be removed."""
+
+import pytest
+from msgspec.structs import replace
+
+from mutagate.core.assessment import Assessment, MutantIndex
+from mutagate.core.rules import JudgeRules
+from mutagate.source.file import Source
+from tests.core.helpers import World, every, function, mutant
+
+TEXT = function("first();", "if (count > limit) stop();", "last();")
+ENTRY = World(TEXT, [mutant(TEXT, ">")]).entry()
+
+
+class Files(dict):
+    """The sources of a port, by name."""
+
+    def __init__(self, texts, renames):
+        super().__init__({name: Source(name, text) for name, text in texts.items()})
+        self.renames = renames
+
+    def entry_source(self, name):
+        return self.get(name)
+
+    def renamed_source(self, name):
+        return self.get(self.renames.get(name))
+
+    def all_sources(self):
+        return list(self.values())
+
+
+def assess(texts, entries=(ENTRY,), renames=(), mutants=None, **fields):
+    """Unless `mutants` are given, each `>` is one."""
+    if isinstance(texts, str):
+        texts = {"a.ts": texts}
+    if mutants is None:
+        mutants = [found for name, text in texts.items() for found in every(text, ">", file=name, **fields)]
+    files = Files(texts, dict(renames))
+    return Assessment(MutantIndex(mutants, files, files), list(entries), JudgeRules("2026-06-15"))
+
+
+def move_of(assessment, entry=ENTRY):
+    """The cause, the file, the scope, the line from 1, whether it is exact, and whether it has a mutant."""
+    move = assessment.moves.get(entry)
+    if move is None:
+        return None
+    assert move.mutant is None or move.mutant.place == move.place
+    scope = move.place.scope
+    return move.cause, scope.source.file, scope.name, move.place.line + 1, move.exact, move.mutant is not None
+
+
+EDITED = TEXT.replace("stop()", "stop(now)")
+GROWN = TEXT.replace("last();", "last();\n  more();")
+OTHER = function("other();", name="g")
+RENAMED = {"a.ts": "b.ts"}
+
+
+def in_class(name, method="f"):
+    return f"class {name} {{\n{TEXT.replace('function f', method)}}}\n"
+
+
+@pytest.mark.parametrize(
+    ("texts", "options", "expected"),
+    [
+        (TEXT, {}, None),
+        (TEXT, {"mutants": []}, None),
+        ({"b.ts": TEXT}, {"renames": RENAMED}, ("file renamed", "b.ts", "f", 3, True, True)),
+        ({"b.ts": GROWN}, {"renames": RENAMED}, ("file renamed", "b.ts", "f", 3, False, True)),
+        ({"b.ts": TEXT}, {"renames": RENAMED, "mutants": []}, ("file renamed", "b.ts", "f", 3, True, False)),
+        ({"b.ts": TEXT}, {"renames": RENAMED, "status": "killed"}, None),
+        ({"b.ts": EDITED}, {"renames": RENAMED}, ("line edited", "b.ts", "f", 3, False, True)),
+        ({"b.ts": TEXT}, {}, ("function moved", "b.ts", "f", 3, True, True)),
+        ({"a.ts": OTHER, "b.ts": TEXT.replace(" f(", " h(")}, {}, ("function moved", "b.ts", "h", 3, True, True)),
+        ({"b.ts": in_class("A") + in_class("B", "h")}, {}, ("function moved", "b.ts", "A.f", 4, True, True)),
+        ({"b.ts": in_class("A") + in_class("B")}, {}, None),
+        ({"a.ts": OTHER, "b.ts": GROWN}, {}, ("line moved", "b.ts", "f", 3, False, True)),
+        ({"a.ts": function("other();"), "b.ts": TEXT}, {}, ("line moved", "b.ts", "f", 3, False, True)),
+        (EDITED, {}, ("line edited", "a.ts", "f", 3, False, True)),
+        (function("if (count > limit) stop(now);"), {}, ("line edited", "a.ts", "f", 2, False, True)),
+        (function("first();", "a > b;", "last();"), {}, ("line edited", "a.ts", "f", 3, False, True)),
+        (function("a > b;"), {}, None),
+        (function("other();") + EDITED.replace(" f(", " h("), {}, None),
+        (function("if (count > limit) stop(1);", "if (count > limit) stop(2);"), {}, None),
+        (
+            function("if (count > limit) stop(1);", "if (count > limit) stop(1, 2, 3);"),
+            {},
+            ("line edited", "a.ts", "f", 2, False, True),
+        ),
+        (
+            function("if (count > limit) stop(1);", "first();", "if (count > max) go();", "last();"),
+            {},
+            ("line edited", "a.ts", "f", 4, False, True),
+        ),
+        (function("if (count > limit) stop();", "if (count > limit) stop();"), {}, None),
+        (TEXT, {"mutator": "New"}, ("mutator renamed", "a.ts", "f", 3, True, True)),
+        (GROWN, {"mutator": "New"}, ("mutator renamed", "a.ts", "f", 3, False, True)),
+        (TEXT, {"mutator": "New", "status": "killed"}, None),
+        (TEXT, {"mutator": "New", "replacement": "y"}, None),
+        (TEXT, {"mutants": [mutant(TEXT, ">", mutator="A"), mutant(TEXT, ">", mutator="B")]}, None),
+    ],
+)
+def test_the_proposed_move(texts, options, expected):
+    assert move_of(assess(texts, **options)) == expected
+
+
+def test_an_entry_without_an_anchor_or_a_scope_never_moves_exactly():
+    entry = replace(ENTRY, anchor=None, scope=None, original=None)
+    assert move_of(assess({"b.ts": TEXT}, [entry]), entry) == ("line moved", "b.ts", "f", 3, False, True)
+    assert move_of(assess(EDITED, [entry]), entry) == ("line edited", "a.ts", "f", 3, False, True)
+    assert move_of(assess(TEXT, [entry], mutator="New"), entry) == ("mutator renamed", "a.ts", "f", 3, False, True)
+
+
+def test_a_clone_moves_only_to_a_function_of_its_name():
+    text = f"class Outer {{\n{in_class('A')}}}\n".replace("class Outer", "namespace Outer")
+    entry = replace(ENTRY, scope="One.Two.f", anchor=replace(ENTRY.anchor, clone=True))
+    assert move_of(assess({"b.ts": text}, [entry]), entry)[0] == "function moved"
+    assert move_of(assess({"b.ts": in_class("A", "h")}, [entry]), entry)[0] == "line moved"
+
+
+def test_a_renamed_mutator_is_found_at_its_own_place_on_the_line():
+    text = function("a > b && c > d;")
+    entry = World(text, every(text, ">")).entry(1)
+    assessment = assess(text, [entry], mutator="New")
+    assert assessment.moves[entry].mutant is assessment.survivors[1]
+
+
+@pytest.mark.parametrize(("original", "replacement"), [("limit", "x"), (">", "y")])
+def test_among_the_mutants_of_an_edited_line_the_same_edit_wins(original, replacement):
+    assessment = assess(EDITED, mutants=[mutant(EDITED, ">"), mutant(EDITED, original, replacement)])
+    assert assessment.moves[ENTRY].mutant.mutant == mutant(EDITED, ">")
+
+
+def test_a_mutant_that_two_entries_claim_goes_only_to_an_exact_claim():
+    inexact = replace(ENTRY, anchor=None)
+    assert list(assess({"b.ts": TEXT}, [inexact, ENTRY]).moves) == [ENTRY]
+    assert assess({"b.ts": TEXT}, [ENTRY, replace(ENTRY, reason="again")]).moves == {}
+    assert assess({"b.ts": TEXT}, [inexact, replace(inexact, reason="again")]).moves == {}
+
+
+TIED = function("if (count > limit) stop(1);", "if (count > limit) stop(2);")
+
+
+@pytest.mark.parametrize(
+    ("texts", "options", "is_removable"),
+    [  # for a result that is current and full, current and partial, and out of date
+        (TEXT, {}, [False, False, False]),
+        (TEXT, {"status": "killed"}, [True, True, False]),
+        (EDITED, {}, [False, False, False]),
+        (TIED, {}, [False, False, False]),
+        ({"b.ts": GROWN, "c.ts": GROWN}, {}, [False, False, False]),
+        ({"b.ts": GROWN}, {"mutants": []}, [True, False, False]),
+        (function("other();"), {}, [True, False, False]),
+        (OTHER, {}, [True, True, True]),
+        ({"b.ts": OTHER}, {}, [True, True, True]),
+    ],
+)
+def test_an_entry_is_removable_only_if_no_review_is_lost(texts, options, is_removable):
+    assessment = assess(texts, **options)
+    kinds = [(True, True), (True, False), (False, True)]
+    removable = [assessment.removable(is_current=current, is_full=full) for current, full in kinds]
+    assert removable == [[ENTRY] * expected for expected in is_removable]
+
+
+def test_an_entry_that_stays_does_not_hide_the_next():
+    gone = replace(ENTRY, line="gone();", mutator="Other")
+    assert assess(TEXT, [ENTRY, gone]).removable(is_current=True, is_full=True) == [gone]
+
+
+def test_mutants_and_entries_can_be_looked_up_by_each_other():
+    gone = replace(ENTRY, line="gone();")
+    assessment = assess(TEXT + function("a > b;", name="g"), [gone, ENTRY])
+    excused, survivor = assessment.index.mutants
+    assert (assessment.entries_for(excused), assessment.entries_for(survivor)) == ([ENTRY], [])
+    assert (assessment.survivors, assessment.index.by_id[survivor.id]) == ([survivor], survivor)
+
+
+def test_the_candidates_for_an_ambiguous_entry_are_in_its_file_and_scope():
+    twice = function(*["if (count > limit) stop();"] * 2)
+    assessment = assess({"a.ts": twice + twice.replace(" f(", " g("), "b.ts": twice})
+    assert assessment.candidates_for(ENTRY) == assessment.survivors[:2]
+    assert assessment.candidates_for(replace(ENTRY, scope=None)) == assessment.survivors[:4]
+
+
+def test_the_search_among_many_survivors_is_bounded():
+    many = [f"n{number} > 0;" for number in range(200)]
+    assert len(assess(function(*["if (count > limit) stop();"] * 201)).candidates_for(ENTRY)) == 200
+    assert move_of(assess(function(*many[1:], "if (count > limit) stop(now);"))) is not None
+    assert move_of(assess(function(*many, "if (count > limit) stop(now);"))) is None

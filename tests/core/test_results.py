@@ -1,0 +1,48 @@
+"""The data that adapters hand over."""
+
+import msgspec
+
+from mutagate.core import elements_schema
+from mutagate.core.mutant import CHECKABLE, LeftOut, Mutant, ToolResult, join_results, severity
+
+MUTANT = Mutant("a", 1, 2, "M", "x", "killed")
+
+
+def test_results_are_joined_field_by_field():
+    first = ToolResult([MUTANT], [LeftOut("a", None, "why")], ["one"], "1.0", ["skipped"], ["filtered"])
+    second = ToolResult([MUTANT], [LeftOut("b", None, "why")], ["two"], "2.0", ["b"], ["c"])
+    assert join_results([ToolResult(), first, second]) == ToolResult(
+        [MUTANT] * 2, first.left_out + second.left_out, ["one", "two"], "1.0", ["skipped", "b"], ["filtered", "c"]
+    )
+
+
+def test_every_status_has_its_rank():
+    statuses = ["pending", "survived", "no_coverage", "unmutated", "crashed", "timeout", "killed", "invalid", "ignored"]
+    assert [severity(msgspec.structs.replace(MUTANT, status=status)) for status in statuses] == list(range(9))
+    assert set(statuses) - CHECKABLE == {"pending", "unmutated", "invalid", "ignored"}
+
+
+def test_a_mutant_is_stored_without_its_defaults():
+    assert list(msgspec.to_builtins(MUTANT)) == ["file", "start", "end", "mutator", "replacement", "status"]
+    assert list(msgspec.to_builtins(LeftOut("a", None, "why"))) == ["file", "scope", "reason"]
+    assert msgspec.structs.astuple(MUTANT)[6:] == ("", (), (), "", None, None, None, None, None)
+    assert (MUTANT.edit_key, LeftOut("a", None, "why").lines) == (("a", 1, 2, "M", "x", None), None)
+
+
+def test_a_report_needs_only_what_the_schema_requires():
+    place = {"line": 1, "column": 1}
+    mutant = {"mutatorName": "M", "location": {"start": place, "end": place}, "status": "Killed"}
+    fields = {"files": {"a": {"source": "", "mutants": [mutant]}}}
+    report = msgspec.convert(fields, elements_schema.Report)
+    assert msgspec.structs.astuple(report)[1:] == ("1", None, None, None, None)
+    assert msgspec.structs.astuple(report.files["a"].mutants[0])[3:] == (None,) * 5
+    assert report.files["a"].language == ""
+    report = msgspec.convert(fields | {"testFiles": {"t": {}}, "framework": {}, "config": {}}, elements_schema.Report)
+    assert (report.framework.version, report.config.incremental) == (None, None)
+    assert msgspec.structs.astuple(report.test_files["t"]) == ([], None)
+
+
+def test_the_statuses_of_a_report():
+    names = ["Killed", "Timeout", "Survived", "NoCoverage", "RuntimeError", "CompileError", "Ignored", "Pending"]
+    ours = ["killed", "timeout", "survived", "no_coverage", "crashed", "invalid", "ignored", "pending"]
+    assert [elements_schema.STATUSES[name] for name in names] == ours
