@@ -3,4 +3,6 @@ edition: 2
 tool: mutmut
 path: .
 mutate: [src/mutagate/core]
-args: [tests/core, -m, not slow]
+# These tests need neither the shared fixtures nor a plugin, and each fork that imports anew is quicker without.
+args: [tests/core, -m, not slow, --confcutdir, tests/core]
+env: {PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1"}

@@ -58,7 +58,7 @@ def test_the_functions_that_mutmut_skips(header):
         "__all__ = ['a']\n__all__ += ['b']\n__all__.append('c')",
         "if typing.TYPE_CHECKING:\n A = 1",
         "@overload\ndef f(a=1): ...",
-        "T = TypeVar('T')\nA: TypeAlias = int | None",
+        "T = TypeVar('T')\nA: TypeAlias = int | None\nB = typing.Literal['b']",
         "if __name__ == '__main__':\n pass",
         "def f():\n raise NotImplementedError",
         "@cache\ndef f():  # pragma: no mutate block\n return 1",

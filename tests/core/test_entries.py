@@ -1,12 +1,14 @@
 """Making entries, bringing them up to date, and the policy that they must meet."""
 
+import contextlib
+
 import msgspec
 import pytest
 from msgspec.structs import replace
 
 from mutagate.core.entry import Entry, placed_at, pointed_at
 from mutagate.core.policy import entry_problem, reason_problem
-from mutagate.core.rules import Policy, Verify
+from mutagate.core.rules import JudgeRules, Limits, Policy, Verify
 from tests.core.helpers import World, every, function, mutant
 
 TEXT = function("first();", "if (a > b) stop();")
@@ -102,3 +104,21 @@ def test_the_policy(policy, fields, problem):
 
 def test_the_defaults_that_the_manual_gives():
     assert (Verify(), Policy().suppressions, Policy().approvers) == (Verify(0.2, 5, 3), "allow", [])
+
+    assert (Policy().require_approver, *JudgeRules("2026-01-01")[1:]) == (False, False, False)
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "is_valid"),
+    [
+        ("lost", 0, True),
+        ("lost", -1, False),
+        ("lost_share", 0, True),
+        ("lost_share", 1, True),
+        ("lost_share", -0.1, False),
+        ("lost_share", 1.1, False),
+    ],
+)
+def test_the_range_of_a_limit(key, value, is_valid):
+    with contextlib.nullcontext() if is_valid else pytest.raises(msgspec.ValidationError):
+        assert getattr(msgspec.convert({key: value}, Limits), key) == value

@@ -49,6 +49,8 @@ def test_verdicts_with_no_entry(status, keys, verdict):
         ("no_coverage", "unreachable", "excused", "used"),
         ("no_coverage", "debt", "debt", "used"),
         ("no_coverage", "equivalent", "unexcused", "unchecked"),
+        ("unmutated", "unreachable", "excused", "used"),
+        ("unmutated", "equivalent", "unexcused", "unchecked"),
         ("killed", "equivalent", "detected", "stale"),
         ("timeout", "equivalent", "detected", "unchecked"),
         ("ignored", "debt", "uncounted", "unchecked"),
@@ -125,7 +127,7 @@ def test_runs_that_cannot_be_believed(mutants, expected):
 
 
 def test_a_partial_run_may_test_nothing():
-    assert check_run(run(no_coverage=1), Limits(), full=False) is None
+    assert check_run(run(no_coverage=1), Limits(all_lost=0), full=False) is None
 
 
 def test_the_limits_can_be_moved():

@@ -196,3 +196,16 @@ def test_an_entry_for_a_mutants_former_span_still_matches():
     match = new_world.matcher.match(old_world.entry(1))
     assert (match.mutant.id, match.mutant.mutant) == (new_world.found[1].id, mutants[1])
     assert new_world.index_for(new_world.entry(1)) == 1
+
+
+def test_a_former_span_may_start_on_another_line():
+    text = function('greeting = f"""', 'hello""";')
+    old = mutant(text, 'hello"""')
+    new = mutant(text, 'f"""\n  hello"""', former=FormerEdit(old.start, old.end, old.mutator, old.replacement))
+    assert World(text, [new]).matcher.match(World(text, [old]).entry()).mutant.mutant == new
+
+
+def test_twins_can_be_asked_for_by_the_line_above_first():
+    text = function("a();", "x > 1;", "b();", "x > 1;")
+    scope = World(text, every(text, ">")).found[0].place.scope
+    assert scope.twins["x>1;"].under(scope.neighbours(4)[0]) == [4]

@@ -4,7 +4,9 @@ import pytest
 from msgspec.structs import replace
 
 from mutagate.core.assessment import Assessment, MutantIndex
+from mutagate.core.moves import _ratio, _similarity
 from mutagate.core.rules import JudgeRules
+from mutagate.core.scoring import best_scoring
 from mutagate.source.file import Source
 from tests.core.helpers import World, every, function, mutant
 
@@ -186,3 +188,45 @@ def test_the_search_among_many_survivors_is_bounded():
     assert len(assess(function(*["if (count > limit) stop();"] * 201)).candidates_for(ENTRY)) == 200
     assert move_of(assess(function(*many[1:], "if (count > limit) stop(now);"))) is not None
     assert move_of(assess(function(*many, "if (count > limit) stop(now);"))) is None
+
+
+def test_an_expired_entry_excuses_nothing():
+    assert len(assess(TEXT, [replace(ENTRY, expires="2026-01-01")]).survivors) == 1
+
+
+def test_a_changed_span_is_an_edited_line():
+    old, new = function("a(1,", "2);"), function("a(1,", "3);")
+    entry = World(old, [mutant(old, "a(1,\n  2)")]).entry()
+    assert move_of(assess(new, [entry], mutants=[mutant(new, "a(1,\n  3)")]), entry)[0] == "line edited"
+
+
+def test_an_ambiguous_entry_does_not_move():
+    twice = function(*["if (count > limit) stop();"] * 2)
+    assert move_of(assess(twice, mutants=[mutant(twice, ">")])) is None
+
+
+def test_top_level_code_that_is_a_clone_moves_to_top_level_code():
+    entry = World("a > b;", [mutant("a > b;", ">")]).entry()
+    entry = replace(entry, anchor=replace(entry.anchor, clone=True))
+    assert move_of(assess({"b.ts": "a > b;"}, [entry]), entry)[0] == "function moved"
+
+
+def test_an_entry_without_a_scope_is_looked_for_in_all():
+    entry = replace(ENTRY, anchor=None, scope=None)
+    assert move_of(assess(EDITED + OTHER + "const last = 1;", [entry]), entry)[:3] == ("line edited", "a.ts", "f")
+
+
+def test_similarity_is_that_of_the_line_the_replacement_and_the_original():
+    [candidate] = World("aXXd", [mutant("aXXd", "XX")]).found
+    entry = replace(ENTRY, line="abcd", original=None, anchor=None)
+    assert _similarity(entry, candidate) == 0.5 + 1 + 0
+
+
+def test_long_texts_are_compared_by_their_first_300_characters():
+    assert _ratio(f"{'a' * 300}b", f"{'a' * 300}c") == 1
+    assert _ratio(f"b{'a' * 299}", f"c{'a' * 299}") == 299 / 300
+
+
+def test_a_tie_is_kept_and_a_score_of_0_is_ruled_out():
+    scores = {"a": 0, "b": 0.5, "c": 0.2, "d": 0.5}
+    assert (best_scoring(scores, scores.get), best_scoring("a", scores.get)) == (["b", "d"], [])

@@ -3,8 +3,9 @@
 import pytest
 
 from mutagate.core.excerpt import excerpt_of
-from mutagate.core.grouping import Grouper
+from mutagate.core.grouping import Grouper, _Slots
 from mutagate.source.file import Source
+from mutagate.source.text import short_hash
 from tests.core.helpers import World, mutant
 
 
@@ -31,7 +32,7 @@ def is_one_group(text, first, second):
         ("log(1);\nlog(2);", ("1", "7"), ("2", "8")),
         ("a > b;\na  >  b;", ">", ">"),
         ("), log(1);\nlog(2);", "1", "2"),
-        (f"log(1);\nlog({' ' * 300}2);", "1", "2"),
+        (f"log(1);\nlog(a +{' ' * 200}2);", "1", "2"),
     ],
 )
 def test_one_group(text, first, second):
@@ -49,6 +50,7 @@ def test_one_group(text, first, second):
         ("x = [[1], 2];", "1", "2"),
         ("x = [{a: 1}, 2];", "1", "2"),
         ("x = 1;\ny = 2;", "1", "2"),
+        (f"f(1);\nf{' ' * 80}(2);", "1", "2"),
         ("log(a + 1);\nlog(b + 2);", "1", "2"),
         ("log(ab);\nx = log(ab);", "ab", "ab"),
         ("log(1);\nlog(2);", ("1", "7"), ("2", "null")),
@@ -57,6 +59,16 @@ def test_one_group(text, first, second):
 )
 def test_two_groups(text, first, second):
     assert not is_one_group(text, first, second)
+
+
+def test_a_slot_is_a_bracket_and_a_number_of_commas():
+    slots = _Slots("f(a, b, c")
+    assert [slots.at(offset) for offset in (0, 2, 8)] == [(None, 0), ((1, 0), 2), ((1, 2), 7)]
+
+
+def test_a_groups_key_is_the_same_in_every_run():
+    [literal] = World("log(1);", [mutant("log(1);", "1", "2")]).found
+    assert Grouper().key(literal) == short_hash("(('M', '#', '#'), ('log', 0))")
 
 
 def excerpt(text, *edit, **fields):

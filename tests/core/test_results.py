@@ -1,9 +1,23 @@
 """The data that adapters hand over."""
 
 import msgspec
+import pytest
 
 from mutagate.core import elements_schema
-from mutagate.core.mutant import CHECKABLE, LeftOut, Mutant, ToolResult, join_results, severity
+from mutagate.core.identity import Anchor, IdentifiedMutant
+from mutagate.core.judge import EntryResult
+from mutagate.core.matching import Match, Miss
+from mutagate.core.mutant import (
+    CHECKABLE,
+    UNDETECTED_VERDICTS,
+    FormerEdit,
+    LeftOut,
+    Mutant,
+    ToolResult,
+    join_results,
+    severity,
+)
+from mutagate.core.run_checks import RunProblem, RunProblemKind
 
 MUTANT = Mutant("a", 1, 2, "M", "x", "killed")
 
@@ -46,3 +60,38 @@ def test_the_statuses_of_a_report():
     names = ["Killed", "Timeout", "Survived", "NoCoverage", "RuntimeError", "CompileError", "Ignored", "Pending"]
     ours = ["killed", "timeout", "survived", "no_coverage", "crashed", "invalid", "ignored", "pending"]
     assert [elements_schema.STATUSES[name] for name in names] == ours
+
+
+@pytest.mark.parametrize(
+    "struct",
+    [
+        Mutant,
+        IdentifiedMutant,
+        Match,
+        EntryResult,
+        elements_schema.Position,
+        elements_schema.Location,
+        elements_schema.ReportedMutant,
+    ],
+)
+def test_what_a_large_report_has_many_of_costs_the_garbage_collector_nothing(struct):
+    assert struct.__struct_config__.gc is False
+
+
+@pytest.mark.parametrize("enum", [Miss, RunProblemKind])
+def test_no_member_of_an_enum_lacks_a_value(enum):
+    assert all(member.value for member in enum)
+
+
+def test_a_former_edit_cannot_change():
+    with pytest.raises(AttributeError):
+        FormerEdit(1, 2, "M", "x").start = 0
+
+
+def test_what_is_not_known_is_none():
+    assert (ToolResult().tool_version, RunProblem(RunProblemKind.PENDING, 1, 1).file, Match(None).place) == (None,) * 3
+    assert msgspec.to_builtins(Anchor(at=1, above=None, below=None, body="b")) == {"at": 1, "body": "b"}
+
+
+def test_the_verdicts_of_undetected_mutants():
+    assert sorted(UNDETECTED_VERDICTS) == ["debt", "excused", "unexcused"]

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from functools import cache
 from typing import NamedTuple
 
 from mutagate.core.identity import IdentifiedMutant
@@ -53,7 +54,7 @@ class Grouper:
     """Gives each mutant a key that it shares with the others of its group."""
 
     def __init__(self) -> None:
-        self._slots: dict[str, _Slots] = {}
+        self._slots_of = cache(_Slots)
 
     def key(self, identified: IdentifiedMutant) -> str:
         scope, line = identified.place
@@ -66,9 +67,7 @@ class Grouper:
 
     def _context(self, source: Source, offset: int) -> tuple[str, int] | None:
         """For a literal: the call and the argument that it is, or the one list that holds it."""
-        if source.file not in self._slots:
-            self._slots[source.file] = _Slots(source.code)
-        slot, slot_start = self._slots[source.file].at(offset)
+        slot, slot_start = self._slots_of(source.code).at(offset)
         if slot is None or not _AT_MOST_A_KEYWORD.fullmatch(source.code[slot_start:offset][-200:]):
             return None
         callee = _CALLEE.search(source.code[max(slot.bracket - 80, 0) : slot.bracket])

@@ -12,6 +12,8 @@ from mutmut.mutation.pragma_handling import IgnoredCode
 _HAS_AN_OPERATOR = (cst.BinaryOperation, cst.UnaryOperation, cst.BooleanOperation, cst.ComparisonTarget, cst.AugAssign)
 _TYPE_DEFINITIONS = ("TypeVar", "TypeVarTuple", "ParamSpec", "NewType")
 
+_GENERIC_TYPES = ("Literal", "Union", "Optional", "Callable", "tuple", "list", "dict", "set", "Tuple", "List", "Dict")
+
 # mutmut tries one operator on every node, which takes most of its time.
 _OPERATORS = [
     (_HAS_AN_OPERATOR if operator is mutators.operator_swap_op else node_type, operator)
@@ -125,7 +127,9 @@ def _is_declaration(node: cst.BaseSmallStatement) -> bool:
             return _last_name(node.value.func.value) == "__all__"
         return isinstance(node.value, cst.BaseString)  # a docstring
     if isinstance(node, cst.Assign):
-        return _last_name(node.targets[0].target) == "__all__" or _last_name(node.value) in _TYPE_DEFINITIONS
+        is_alias = isinstance(node.value, cst.Subscript) and _last_name(node.value.value) in _GENERIC_TYPES
+        is_type_variable = isinstance(node.value, cst.Call) and _last_name(node.value) in _TYPE_DEFINITIONS
+        return is_alias or is_type_variable or _last_name(node.targets[0].target) == "__all__"
     if isinstance(node, cst.AnnAssign) and _last_name(node.annotation.annotation) == "TypeAlias":
         return True
     if isinstance(node, (cst.AugAssign, cst.AnnAssign)):
