@@ -103,7 +103,7 @@ class ForkServer:
         """Returns in each fork, and in the server when there are no more requests."""
         seconds_by_test = self._settings["seconds_by_test"]
         for name in self._settings["modules"]:  # or each fork would import them
-            with contextlib.suppress(ImportError):
+            with contextlib.suppress(Exception):  # then it is left to the fork
                 importlib.import_module(name)
         gc.freeze()  # or the collector in each fork would touch, and so copy, every page
         for line in self._requests:

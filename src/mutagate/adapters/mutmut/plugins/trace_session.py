@@ -92,12 +92,16 @@ class TraceSession:
         return taken
 
 
-def _standard_modules() -> list[str]:
-    folder = sysconfig.get_path("stdlib")
+def _library_modules() -> list[str]:
+    """Those that were imported of Python's own, and the top-level ones of installed packages."""
+    standard_folder = sysconfig.get_path("stdlib")
     names = []
     for name, module in list(sys.modules.items()):
         path = str(vars(module).get("__file__")) if type(module) is type(sys) else ""
-        if path.startswith(folder) and "-packages" not in path:
+        if "-packages" in path:
+            if "." not in name:  # a submodule may need its package to be configured first, as in Django
+                names.append(name)
+        elif path.startswith(standard_folder):
             names.append(name)
     return names
 
@@ -106,7 +110,7 @@ def main() -> int:
     setup = SessionSetup()
     session = TraceSession(setup)
     exit_code = setup.run_pytest(session)
-    session.result["standard_modules"] = _standard_modules()
+    session.result["library_modules"] = _library_modules()
     Path(setup.settings["output"]).write_text(json.dumps(session.result), "utf-8")
     return exit_code
 

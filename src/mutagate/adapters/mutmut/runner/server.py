@@ -51,7 +51,7 @@ class ForkServer(contextlib.ExitStack):
             stop_before=stop_before,
             fixtures=fixtures,
             seconds_by_test=coverage.seconds_by_test(),
-            modules=coverage.trace.standard_modules,
+            modules=coverage.trace.library_modules,
         )
         job = launcher.job
         self._channel = self.enter_context(job.runner.open_channel(program.argv, job.port.workdir, program.env))

@@ -37,7 +37,7 @@ class Trace(Struct):
     tests: list[TracedTest] = []
     fixtures: list[SessionFixture] = []
     created: list[str] = []
-    standard_modules: list[str] = []  # those of Python's own library that the session imported
+    library_modules: list[str] = []  # a server imports them before it forks
     failed_to_collect: str | None = None
     import_lines: LineCounts = {}
     import_seconds: float = 0

@@ -30,6 +30,7 @@ class Worker:
         self._servers: dict[str | None, ForkServer] = {}
         self._passed_controls: dict[object, Answer] = {}
         self._steady: set[object] = set()
+        self._last_survived = False
 
     def close(self) -> None:
         for server in self._servers.values():
@@ -56,7 +57,9 @@ class Worker:
         likeliest = suite.prerequisites.added_to(suite.likeliest_killers(listed)) if is_reached else []
         # A repeat in the same fork would have to set the preloaded fixtures up again.
         repeat_among_first = 0 if suite.coverage.preloaded_fixtures else _SHORT_PREFIX
-        answer = self._run(server, listed, likeliest, _FIRST_LIMITS, repeat_among_first)
+        # At import, a survivor's neighbour will most likely need the whole suite too, and each fork is costly.
+        skips_likeliest = self._last_survived and suite.coverage.runs_before_the_tests(statement)
+        answer = self._run(server, listed, [] if skips_likeliest else likeliest, _FIRST_LIMITS, repeat_among_first)
         if answer.ending == "invalid":
             return structs.replace(listed.mutant, status="invalid", detail=answer.test)
         if not is_reached:
@@ -67,6 +70,7 @@ class Worker:
             answer = self._run_remaining(server, listed)
         if answer.ending != "passed" and not self._is_proven(server, answer, likeliest):
             answer = self._confirm(server, listed, answer, likeliest)
+        self._last_survived = answer.ending == "passed"
         if answer.ending == "passed":
             return structs.replace(listed.mutant, status="survived", covered_by=tuple(reached_by))
         suite.note_kill(listed, answer.test)
