@@ -1,4 +1,5 @@
 tool: mutmut
+runner: mutmut  # gates/self.yaml has the other runner
 path: ports/python
 mutate: ["src/**/*.py"]
 requirements: requirements.txt

@@ -85,7 +85,8 @@ def test_one_place_owns_each_way_out(library, owner):
         path for path in PACKAGE.rglob("*.py") if any(f"{name}.".startswith(f"{library}.") for name in imports(path))
     ]
     assert users
-    assert [path for path in users if not path.is_relative_to(PACKAGE / owner)] == []
+    in_our_process = [path for path in users if "plugins" not in path.parts]  # those run in the port's Python
+    assert [path for path in in_our_process if not path.is_relative_to(PACKAGE / owner)] == []
 
 
 def test_the_public_surface_is_where_it_was_released():

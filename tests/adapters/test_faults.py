@@ -190,3 +190,15 @@ def test_git_is_not_installed(port):
         (port.outside / "only" / Path(program).name).symlink_to(program)
     process = port.start("run", env=os.environ | {"PATH": f"{port.outside}/bin:{port.outside}/only"})
     assert (" passed " in process.communicate()[0], process.returncode) == (True, 0)
+
+
+@any_one_tool
+def test_kill_9_leaves_no_temporary_folder(port):
+    temp = port.outside / "temp"
+    temp.mkdir()
+    process = port.start("run", env=os.environ | {"FAULT": "hang", "TMPDIR": str(temp)})
+    wait_for((port.outside / "started").exists)
+    assert list(temp.iterdir())
+    process.kill()
+    process.communicate()
+    wait_for(lambda: not list(temp.iterdir()))

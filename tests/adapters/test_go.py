@@ -309,3 +309,10 @@ def test_a_module_that_go_work_omits_is_left_out_for_that_reason(repo):
     repo.write("port/go.work", "go 1.22\n\nuse ./used\n")
     [left_out] = repo.judged("run")["left_out"]
     assert (left_out["file"], "go.work" in left_out["reason"]) == ("port/omitted/a.go", True)
+
+
+@pytest.mark.needs("gremlins")
+def test_test_cpu_in_gremlins_config_is_refused(repo):
+    module(repo).gate("app", tool="gremlins", path="port")
+    repo.write("port/.gremlins.yaml", "unleash:\n  test-cpu: 1\n")
+    assert repo.judged("run").error == "unsupported-option"

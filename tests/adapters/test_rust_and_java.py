@@ -22,16 +22,37 @@ def test_cargo_mutants(repo):
     assert repo("run", "--since", "HEAD").code == 2
 
 
+@pytest.mark.needs("cargo", "cargo-mutants")
+def test_the_other_members_of_a_cargo_workspace(repo):
+    repo.add_tree("rust")
+    repo.write(
+        "port/Cargo.toml",
+        repo.read("port/Cargo.toml").replace("[workspace]", "") + '\n[workspace]\nmembers = ["more"]\n',
+    )
+    repo.write("port/more/Cargo.toml", '[package]\nname = "more"\nversion = "0.1.0"\nedition = "2021"\n')
+    repo.write("port/more/src/lib.rs", "pub fn not(a: bool) -> bool { !a }\n")
+    repo.gate("app", tool="cargo-mutants", path="port", verify=False, mutate=["more"])
+    [left_out] = repo.judged("run", "--only", "port/more/src/lib.rs")["left_out"]
+    assert "another member of the cargo workspace" in left_out["reason"]
+    repo.edit("gates/app.yaml", "tool:", "edition: 2\ntool:")
+    assert {mutant["scope"] for mutant in repo.judged("run").survivors} == {"not"}
+
+
 @pytest.mark.needs("mvn")
 def test_pit(repo):
     repo.add_tree("java")
     repo.gate("app", tool="pit", path="port")
+    settings = "<mutationThreshold>100</mutationThreshold><outputFormats><value>HTML</value></outputFormats>"
+    repo.edit("port/pom.xml", "1.25.9</version>", f"1.25.9</version><configuration>{settings}</configuration>")
+    repo.write("port/untested/src/main/java/Alone.java", "class Alone { int next(int a) { return a + 1; } }\n")
     gate = repo.judged("run")
+    assert "its Maven module has no tests, so PIT skips it" in [item["reason"] for item in gate["left_out"]]
     assert [(m["scope"], m["mutator"], m["replacement"], m["rank"]) for m in gate.survivors] == [
         ("Bucket.clamp", "ConditionalsBoundaryMutator", "changed conditional boundary", 1),
         ("Bucket.fits", "ConditionalsBoundaryMutator", "changed conditional boundary", 2),
     ]
     repo("approve", "app", gate.survivors[0]["id"], "--reason", REASON)
+    repo.edit("gates/app.yaml", "tool:", "verify: false\ntool:")
     repo.edit("port/src/main/java/demo/Bucket.java", "public class", "// moved\npublic class")
     again = repo.judged("run")
     assert (again.states, again.survivors[0]["id"], again["tool_version"]) == (

@@ -278,3 +278,11 @@ def test_the_real_tool(example):
     gate = repo.judged("run")
     assert (gate.code, gate.states, gate["counts"]["total"]) == (0, ["used"] * 3, 82)
     assert repo.judged("run", "--shard", "1/2").statuses.items() <= gate.statuses.items()
+
+
+@pytest.mark.parametrize(("pattern", "is_mutated"), [("**Leas**", True), ("**/{Lease,Reply}.cs", False)])
+def test_the_tools_own_globs(replay, pattern, is_mutated):
+    repo = replay("one-file")
+    repo.write("ports/csharp/stryker-config.json", json.dumps({"stryker-config": {"mutate": [pattern]}}))
+    gate = repo.judged("run", "--only", "src/Turnstile/Lease.cs")
+    assert bool(gate["mutants"]) == is_mutated

@@ -218,3 +218,19 @@ def test_tests_inside_a_rust_source_file():
         True,
         True,
     ]
+
+
+def test_a_change_inside_a_submodule_is_seen(repo):
+    repo.write("../library/more.ts", "export const f = (a, b) => a + b;\n")
+    for command in (
+        ["init", "-q"],
+        ["add", "-A"],
+        ["-c", "user.name=t", "-c", "user.email=t@example.invalid", "commit", "-qm."],
+    ):
+        repo.git("-C", "../library", *command)
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", str(repo.outside / "library"), "vendor")
+    repo.write("port/keep.ts", "")
+    app(repo, "", inputs=["vendor/*.ts"]).commit()
+    assert repo.judged("run", "--since", "HEAD")["status"] == "skipped"
+    repo.edit("vendor/more.ts", "a + b", "a - b")
+    assert repo.judged("run", "--since", "HEAD")["status"] == "passed"

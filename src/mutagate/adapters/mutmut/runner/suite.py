@@ -29,6 +29,12 @@ class Suite:
     def statement_of(self, listed: ListedMutant) -> Statement:
         return Statement(self.launcher.real_path(listed.mutant.file), *listed.statement_lines)
 
+    def may_reach(self, listed: ListedMutant) -> bool:
+        """A test that failed under the tracer stopped early, so it may reach any line."""
+        statement = self.statement_of(listed)
+        is_traced = self.coverage.tests_reaching(statement) or self.coverage.runs_before_the_tests(statement)
+        return bool(is_traced or self.coverage.failed)
+
     def needs_import(self, listed: ListedMutant) -> bool:
         """Whether the mutant needs a cold server. A fork does not inherit threads."""
         return self.coverage.trace.import_starts_threads or self.coverage.runs_before_the_tests(
@@ -53,12 +59,13 @@ class Suite:
         statement = self.statement_of(listed)
         tests = self.coverage.tests_reaching(statement)
         if not self.coverage.runs_before_the_tests(statement):
-            return self._by_likelihood(listed, tests)
+            return self.prerequisites.added_to(self._by_likelihood(listed, tests))
         # Any test may notice such a mutant. Each test file has to be imported for it, so only one is tried first.
         if not tests:
             tests = [test.id for test in self.coverage.trace.tests if statement.path in test.lines]
         tests = self._by_likelihood(listed, tests or list(self.coverage.tests))
-        return [test for test in tests if file_of(test) == file_of(tests[0])][:_LIKELY_TESTS_FOR_AN_IMPORT]
+        in_one_file = [test for test in tests if file_of(test) == file_of(tests[0])]
+        return self.prerequisites.added_to(in_one_file[:_LIKELY_TESTS_FOR_AN_IMPORT])
 
     def remaining_tests(self, listed: ListedMutant, passes: Passes) -> list[str] | None:
         """What else must pass before a mutant that the likeliest killers miss survives. None is the whole suite.

@@ -51,15 +51,10 @@ class Worker:
         return self._test_on(self._server(self._suite.statement_of(listed).path), listed)
 
     def _test_on(self, server: ForkServer, listed: ListedMutant) -> Mutant:
-        suite, statement = self._suite, self._suite.statement_of(listed)
-        reached_by = suite.coverage.tests_reaching(statement)
-        is_reached = reached_by or suite.coverage.runs_before_the_tests(statement) or suite.coverage.failed
-        likeliest = suite.prerequisites.added_to(suite.likeliest_killers(listed)) if is_reached else []
-        # A repeat in the same fork would have to set the preloaded fixtures up again.
-        repeat_among_first = 0 if suite.coverage.preloaded_fixtures else _SHORT_PREFIX
-        # At import, a survivor's neighbour will most likely need the whole suite too, and each fork is costly.
-        skips_likeliest = self._last_survived and suite.coverage.runs_before_the_tests(statement)
-        answer = self._run(server, listed, [] if skips_likeliest else likeliest, _FIRST_LIMITS, repeat_among_first)
+        suite = self._suite
+        is_reached = suite.may_reach(listed)
+        likeliest = suite.likeliest_killers(listed) if is_reached else []
+        answer = self._run_likeliest(server, listed, likeliest)
         if answer.ending == "invalid":
             return structs.replace(listed.mutant, status="invalid", detail=answer.test)
         if not is_reached:
@@ -70,15 +65,24 @@ class Worker:
             answer = self._run_remaining(server, listed)
         if answer.ending != "passed" and not self._is_proven(server, answer, likeliest):
             answer = self._confirm(server, listed, answer, likeliest)
-        self._last_survived = answer.ending == "passed"
-        if answer.ending == "passed":
+        self._last_survived = not answer.is_detection
+        if not answer.is_detection:
+            reached_by = suite.coverage.tests_reaching(suite.statement_of(listed))
             return structs.replace(listed.mutant, status="survived", covered_by=tuple(reached_by))
         suite.note_kill(listed, answer.test)
+        killer = answer.test or "the import"
         if answer.ending == "timeout":
-            return structs.replace(
-                listed.mutant, status="timeout", detail=f"{answer.test or 'the import'} does not end"
-            )
-        return structs.replace(listed.mutant, status="killed", killed_by=(answer.test or "the import",))
+            return structs.replace(listed.mutant, status="timeout", detail=f"{killer} does not end")
+        return structs.replace(listed.mutant, status="killed", killed_by=(killer,))
+
+    def _run_likeliest(self, server: ForkServer, listed: ListedMutant, tests: list[str]) -> Answer:
+        """With no tests, the mutant is only compiled."""
+        coverage = self._suite.coverage
+        if self._last_survived and coverage.runs_before_the_tests(self._suite.statement_of(listed)):
+            tests = []  # a survivor's neighbour will most likely need the whole suite too, and each import is costly
+        if coverage.preloaded_fixtures:  # a repeat in the same fork would have to set them up again
+            return self._run(server, listed, tests, _FIRST_LIMITS)
+        return self._run(server, listed, tests, _FIRST_LIMITS, repeat_among_first=_SHORT_PREFIX)
 
     def _run_remaining(self, server: ForkServer, listed: ListedMutant) -> Answer:
         tests = self._suite.remaining_tests(listed, partial(self._passes, server))
