@@ -59,12 +59,16 @@ def plain_pytest(python: str, root: Path, args: list[str], timeout: float) -> st
     return "undetected" if passed else "detected"
 
 
+def offset_of(text: str, line: int, column: int) -> int:
+    return sum(len(earlier) + 1 for earlier in text.split("\n")[: line - 1]) + column - 1
+
+
 def verdict_by_edit(python: str, root: Path, mutant: Any, args: list[str], timeout: float) -> str:
     path = root / mutant["file"]
     text = path.read_text()
-    start = sum(len(line) + 1 for line in text.split("\n")[: mutant["line"] - 1]) + mutant["column"] - 1
-    assert text.startswith(mutant["original"], start)
-    mutated = text[:start] + mutant["replacement"] + text[start + len(mutant["original"]) :]
+    start = offset_of(text, mutant["line"], mutant["column"])
+    end = offset_of(text, mutant["end_line"], mutant["end_column"])
+    mutated = text[:start] + mutant["replacement"] + text[end:]
     try:
         compile(mutated, path, "exec", dont_inherit=True)
     except SyntaxError:
