@@ -6,6 +6,7 @@ import json
 import os
 import queue
 import random
+import shlex
 import shutil
 import subprocess
 import sys
@@ -47,6 +48,13 @@ def compare_with_mutmut(options: argparse.Namespace, ours: Cost) -> None:
     differing = sum(our_verdicts[mutant] != their_verdicts[mutant] for mutant in shared)
     print(f"{ratio:.1f} times less CPU for each mutant")
     print(f"{len(shared)} of mutmut's {len(their_verdicts)} ids are ours too; {differing} of their verdicts differ")
+
+
+def time_peer(options: argparse.Namespace, command: list[str]) -> None:
+    """Each tool has mutants of its own, so the end of its output is shown, for their number."""
+    with fresh_copy(options) as root:
+        cost = measure(command, root, {"PYTHONPATH": str(root / "src")})
+    print(f"{shlex.join(command)}: {cost}", *cost.output.splitlines()[-15:], sep="\n", flush=True)
 
 
 def plain_pytest(python: str, root: Path, args: list[str], timeout: float) -> str:
@@ -127,6 +135,7 @@ def main() -> None:
     parser.add_argument("--python", default=sys.executable, help="an interpreter with the project's requirements")
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--mutmut", action="store_true", help="also time `mutmut run`")
+    parser.add_argument("--peer", type=shlex.split, action="append", default=[], help="also time this command")
     parser.add_argument("--edits", type=int, default=0, metavar="N", help="compare N verdicts with an edit in a copy")
     parser.add_argument("--pytest-args", type=str.split, default=[], help="for the edited copies")
     parser.add_argument("--timeout", type=float, default=30, help="seconds for pytest in an edited copy")
@@ -138,6 +147,8 @@ def main() -> None:
     ours = run(options, runner="mutagate")
     if options.mutmut:
         compare_with_mutmut(options, ours)
+    for command in options.peer:
+        time_peer(options, command)
     if options.edits:
         compare_with_edits(options, ours.gate)
 

@@ -22,6 +22,8 @@ from .forked_run import STARTUP, ForkedRun, watch
 from .mutant_loader import Edit
 from .session_setup import SessionSetup
 
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000  # most forks end before then
+
 
 class ForkServer:
     """The pytest plugin of that program."""
@@ -106,6 +108,7 @@ class ForkServer:
             with contextlib.suppress(Exception):  # then it is left to the fork
                 importlib.import_module(name)
         gc.freeze()  # or the collector in each fork would touch, and so copy, every page
+        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
         for line in self._requests:
             request = json.loads(line)
             if request is None:

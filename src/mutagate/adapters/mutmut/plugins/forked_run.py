@@ -11,6 +11,8 @@ import time
 from typing import Any, NoReturn
 
 STARTUP = ""  # in place of a test's id, while pytest imports and collects
+_POLL_MILLISECONDS = 50
+_PIPE_BYTES = 65536
 
 
 class ForkedRun:
@@ -92,12 +94,19 @@ def watch(pid: int, pipe: int) -> dict[str, Any]:
 def _read_messages(pipe: int) -> dict[str, Any]:
     result: dict[str, Any] = {"test": STARTUP, "created": []}
     unread = b""
-    deadline = None
+    deadline = float("inf")
+    # Waking for each message would cost a third as much as a quick test, so only the fork's end cuts a wait short.
+    fork_ended = select.poll()
+    fork_ended.register(pipe, select.POLLHUP)
+    os.set_blocking(pipe, False)
     while "ending" not in result:
-        wait = None if deadline is None else max(0, deadline - time.monotonic())
-        if not select.select([pipe], [], [], wait)[0]:
-            return {**result, "ending": "timeout"}
-        chunk = os.read(pipe, 65536)
+        fork_ended.poll(_POLL_MILLISECONDS)
+        try:
+            chunk = os.read(pipe, _PIPE_BYTES)
+        except BlockingIOError:
+            if time.monotonic() > deadline:
+                return {**result, "ending": "timeout"}
+            continue
         if not chunk:
             break
         *lines, unread = (unread + chunk).split(b"\n")
