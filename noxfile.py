@@ -28,7 +28,7 @@ def lint(session: nox.Session) -> None:
 
 @nox.session(python=False, default=False)
 def bench(session: nox.Session) -> None:
-    """Compare the Go engine with gremlins: -- MODULE_FOLDER..."""
+    """Compare the Go engine with its peers: -- MODULE_FOLDER..."""
     session.run(sys.executable, "-m", "benchmarks.go_engine", *session.posargs)
 
 

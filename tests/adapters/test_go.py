@@ -1,6 +1,9 @@
+from typing import get_args
+
 import pytest
 
 from benchmarks.measure import verdicts
+from mutagate.adapters.go.protocol import Edition2Operator
 from tests.support import processes_under, wait_for
 
 pytestmark = pytest.mark.needs("go")
@@ -27,7 +30,7 @@ def statuses(gate):
 
 def test_the_engine_and_the_oracle_agree_on_every_hard_case(repo):
     repo.add_tree("go_hard")
-    repo.gate("app", tool="go", path="port")
+    repo.gate("app", tool="go", path="port", edition=2, verify=False)
     engine = repo.judged("run")
     assert (engine["status"], engine["notes"]) == ("failed", [])
 
@@ -48,7 +51,7 @@ def test_the_engine_and_the_oracle_agree_on_every_hard_case(repo):
         "port/generated.go": "it is generated",
         "port/tagged.go": "build constraints exclude it",
     }
-    repo.gate("app", tool="go", path="port", isolate=True)
+    repo.gate("app", tool="go", path="port", edition=2, verify=False, isolate=True)
     assert verdicts(engine) == verdicts(repo.judged("run"))
 
 
@@ -121,9 +124,9 @@ def test_a_workspace_and_kills_by_an_importers_external_tests(repo):
     )
     repo.edit("port/user/a_test.go", "package user", "package user_test")
     repo.write("port/go.work", "go 1.22\n\nuse (\n\t./lib\n\t./user\n)\n")
-    assert statuses(repo.judged("run")) == ["no_coverage"] * 2
-    repo.edit("gates/app.yaml", "tool:", "importers: true\ntool:")
     assert [mutant["killed_by"] for mutant in repo.judged("run")["mutants"]] == [["user.TestIt"]] * 2
+    repo.edit("gates/app.yaml", "tool:", "importers: false\ntool:")
+    assert statuses(repo.judged("run")) == ["no_coverage"] * 2
 
 
 @pytest.mark.needs("gcc")
@@ -144,10 +147,17 @@ def test_the_switch_neither_causes_a_race_nor_hides_one(repo):
     assert (statuses(gate), gate["notes"]) == (["killed"], [])
 
 
-def test_a_test_that_fails_alone_or_sometimes_earns_no_kill(repo):
+def test_a_test_that_cannot_run_alone_kills_in_the_whole_suite(repo):
     tests = """var ready bool
 func TestFirst(t *testing.T) { ready = Add(0, 0) == 0 }
-func TestNeedsFirst(t *testing.T) { if !ready || Add(1, 2) != 3 { t.Fail() } }
+func TestNeedsFirst(t *testing.T) { if !ready || Add(1, 2) != 3 { t.Fail() }; Twice(1) }"""
+    gate = module(repo, ADD + "\nfunc Twice(a int) int { return a * 2 }", tests).judged("run")
+    assert statuses(gate) == ["killed", "survived"]
+    assert "TestNeedsFirst of port fails when run alone" in gate.said
+
+
+def test_a_test_that_fails_sometimes_earns_no_kill(repo):
+    tests = """func TestSteady(t *testing.T) { Add(0, 0) }
 func TestFlaky(t *testing.T) {
 	file, _ := os.OpenFile(os.Getenv("COUNTER"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
 	file.WriteString(".")
@@ -155,7 +165,6 @@ func TestFlaky(t *testing.T) {
 }"""
     gate = module(repo, tests=tests, imports=["os"], env={"COUNTER": str(repo.outside / "counter")}).judged("run")
     assert statuses(gate) == ["survived"]
-    assert "TestNeedsFirst of port fails when run alone" in gate.said
     assert "TestFlaky of port fails only sometimes" in gate.said
 
 
@@ -181,7 +190,7 @@ def test_runaway_memory_and_a_hang_end_and_leave_no_process(repo):
     assert [mutant.get("detail") for mutant in gate["mutants"]] == [
         None,
         "memory cap exceeded",
-        "deadline expired twice",
+        "blocked or endless, while the unmutated tests end in time",
     ]
     assert processes_under(repo.root) == []
 
@@ -206,26 +215,32 @@ def test_no_test_process_outlives_even_a_killed_run(repo):
     wait_for(lambda: not processes_under(repo.root))
 
 
-def test_tests_that_only_pass_uninstrumented_get_builds_of_their_own(repo):
-    tests = (
-        TEST_ADD
-        + '\nfunc TestPlain(t *testing.T) { self, _ := os.ReadFile(os.Args[0]); if bytes.Contains(self, append([]byte("mutagate"), os.Getenv("AT")...)) { t.Fail() } }'
-    )
-    gate = module(repo, tests=tests, imports=["bytes", "os"], env={"AT": "At"}).judged("run")
-    assert (statuses(gate), "each mutant was built apart" in gate.said) == (["killed"], True)
-
-
 @pytest.mark.parametrize(
-    ("source", "tests", "code", "named"),
+    ("other_test", "note"),
+    [(TEST_ADD, "TestPlain of port fails when the code is instrumented"), ("", "each mutant was built apart")],
+)
+def test_a_test_that_only_passes_uninstrumented_is_set_aside_unless_it_is_the_only_one(repo, other_test, note):
+    tests = """func TestPlain(t *testing.T) {
+	self, _ := os.ReadFile(os.Args[0])
+	if bytes.Contains(self, append([]byte("mutagate"), os.Getenv("AT")...)) || Add(1, 2) != 3 { t.Fail() }
+}
+"""
+    gate = module(repo, tests=tests + other_test, imports=["bytes", "os"], env={"AT": "At"}).judged("run")
+    assert (statuses(gate), note in gate.said) == (["killed"], True)
+
+
+@pytest.mark.parametrize("verify", [True, False])
+@pytest.mark.parametrize(
+    ("source", "tests", "code", "named", "remedy"),
     [
-        (ADD + "\nvar x int = nothing", TEST_ADD, "build-failed", "a.go:3"),
-        (ADD, "func TestAdd(t *testing.T) { nothing() }", "build-failed", "a_test.go:3"),
-        (ADD, "func TestAdd(t *testing.T) { t.Fail() }", "red-baseline", "TestAdd of port"),
+        (ADD + "\nvar x int = nothing", TEST_ADD, "build-failed", "a.go:3", "exclude: ['*.go']"),
+        (ADD, "func TestAdd(t *testing.T) { nothing() }", "build-failed", "a_test.go:3", "exclude: ['*.go']"),
+        (ADD, "func TestAdd(t *testing.T) { t.Fail() }", "red-baseline", "TestAdd", "args: [-skip, '^(TestAdd)$']"),
     ],
 )
-def test_a_red_baseline_is_an_error(repo, source, tests, code, named):
-    gate = module(repo, source, tests).judged("run")
-    assert (gate.error, named in gate["reason"]) == (code, True)
+def test_a_red_baseline_is_an_error_with_the_key_to_add(repo, source, tests, code, named, remedy, verify):
+    gate = module(repo, source, tests, verify=verify).judged("run")
+    assert (gate.error, named in gate["reason"], remedy in gate["reason"]) == (code, True, True)
 
 
 def test_a_change_to_a_locally_replaced_module_is_no_cache_hit(repo):
@@ -309,6 +324,8 @@ def test_a_module_that_go_work_omits_is_left_out_for_that_reason(repo):
     repo.write("port/go.work", "go 1.22\n\nuse ./used\n")
     [left_out] = repo.judged("run")["left_out"]
     assert (left_out["file"], "go.work" in left_out["reason"]) == ("port/omitted/a.go", True)
+    repo.edit("gates/app.yaml", "tool:", "edition: 2\ntool:")
+    assert statuses(repo.judged("run")) == ["killed", "killed"]
 
 
 @pytest.mark.needs("gremlins")
@@ -316,3 +333,81 @@ def test_test_cpu_in_gremlins_config_is_refused(repo):
     module(repo).gate("app", tool="gremlins", path="port")
     repo.write("port/.gremlins.yaml", "unleash:\n  test-cpu: 1\n")
     assert repo.judged("run").error == "unsupported-option"
+
+
+def test_edition_2s_operators_and_edits(repo):
+    source = """import ("fmt"; "strings")
+type T struct{ N int; S string }
+func F(t *T, c chan int, xs []int, err error) (T, error) {
+	t.N = min(len(xs), cap(xs))
+	c <- t.N
+	<-c
+	go close(c)
+	for range xs { print(1.5); print("a") }
+	if t.S == "" || strings.HasPrefix(t.S, t.S) { panic(t) }
+	return T{N: t.N}, fmt.Errorf("failed: %w", err)
+}
+func Nothing() *T { return nil }"""
+    gate = module(repo, f"{source}\n{ADD}", operators=None, edition=2).judged("run")
+    edits = {
+        (m["mutator"], m["original"], m["replacement"])
+        for m in gate["mutants"]
+        if m["scope"] != "Add" and m["mutator"] in get_args(Edition2Operator) and m["status"] == "no_coverage"
+    }
+    assert edits == {
+        ("BodyRemoval", "{", "{ return T{}, nil;"),
+        ("BodyPanic", "{", '{ panic("mutant");'),
+        ("AssignmentRemoval", "t.N = min(len(xs), cap(xs))", ""),
+        ("OppositeCall", "min", "max"),
+        ("OppositeCall", "HasPrefix", "HasSuffix"),
+        ("SendRemoval", "c <- t.N", ""),
+        ("ReceiveRemoval", "<-c", ""),
+        ("GoRemoval", "go close(c)", ""),
+        ("LoopSkip", "{", "{ break;"),
+        ("FloatLiteral", "1.5", "2.5"),
+        ("StringLiteral", '"a"', '""'),
+        ("StringLiteral", '""', '"mutant"'),
+        ("OperandRemoval", 't.S == ""', "false"),
+        ("OperandRemoval", "strings.HasPrefix(t.S, t.S)", "false"),
+        ("ReturnValue", "T{N: t.N}", "T{}"),
+        ("FieldRemoval", "N: t.N", ""),
+        ("ErrorWrap", "%w", "%v"),
+    }
+    assert [m["original"] for m in gate["mutants"] if m["status"] == "ignored"] == ['"failed: %w"']
+
+
+def test_a_mutant_that_leaves_a_name_unused_counts_in_the_engine_in_verify_and_in_challenge(repo):
+    source = 'import "errors"\nfunc Login(pw string) error { ok := pw == "x"; if !ok { return errors.New("no") }; return nil }'
+    tests = 'func TestLogin(t *testing.T) { if Login("x") != nil { t.Fail() } }'
+    operators = ["ConditionTrue", "ConditionFalse", "ErrorToNil"]
+    module(repo, source, tests, operators=operators, edition=2, verify=True, challenge=["go", "test", "-tags=more"])
+    assert [(m["replacement"], m["check"]) for m in repo.judged("run").survivors] == [
+        ("false", "confirmed"),
+        ("nil", "confirmed"),
+    ]
+    repo.approve_all()
+    refusal = 'func TestRefusal(t *testing.T) { if Login("y") == nil { t.Fail() } }'
+    repo.write("port/more_test.go", f'//go:build more\n\npackage port\nimport "testing"\n{refusal}\n')
+    assert "more_test.go" in repo.judged("run").said
+    challenged = repo("challenge", "app")
+    assert (challenged.code, "2 refuted" in challenged.out) == (1, True), challenged.out
+
+
+def test_a_deadlock_is_a_kill_though_net_is_imported_and_a_hang_is_no_sign_of_load(repo):
+    source = 'import _ "net"\nfunc Send(c chan int) { c <- 1; c <- 2 }'
+    tests = """func TestSend(t *testing.T) { c := make(chan int, 2); Send(c); <-c; <-c }"""
+    gate = module(repo, source, tests, operators=["SendRemoval"]).judged("run")
+    assert (gate.code, statuses(gate)) == (0, ["killed", "killed"])
+    repo.edit("port/a_test.go", "c := make", "time.AfterFunc(time.Hour, t.Fail); c := make")
+    repo.edit("port/a_test.go", 'import "testing"', 'import ("testing"; "time")')
+    gate = repo.judged("run")
+    assert (gate.code, statuses(gate)) == (0, ["timeout", "timeout"])
+
+
+def test_goflags_and_the_flags_of_go_test_work_and_phases_are_recorded(repo):
+    tests = TEST_ADD + "\nfunc TestSlow(t *testing.T) { if !testing.Short() { t.Fail() } }"
+    gate = module(repo, tests=tests, args=["-vet=off", "-benchmem"], env={"GOFLAGS": "-short"}, verify=True).judged(
+        "run"
+    )
+    assert (statuses(gate), gate["notes"]) == (["killed"], [])
+    assert {"finding mutants", "building and running the tests", "testing mutants"} <= gate["phases"].keys()

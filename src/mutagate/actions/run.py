@@ -29,7 +29,7 @@ from mutagate.system import files
 from mutagate.system.clock import now
 from mutagate.system.errors import Code, MutagateError, as_mutagate_error, internal_error
 from mutagate.system.process.log import CommandLog
-from mutagate.system.progress import Progress
+from mutagate.system.progress import PhaseClock, Progress
 
 ProgressDisplay = Callable[[str], contextlib.AbstractContextManager[Progress]]
 """Opens the progress display for the gate of this name."""
@@ -48,10 +48,13 @@ class SavedRun(NamedTuple):
 def run_gates(workspace: Workspace, names: list[str], options: RunOptions, display: ProgressDisplay) -> SavedRun:
     def run(name: str, gate: BaseGate, log: CommandLog) -> GateRecord:
         with display(name) as progress:
-            context = RunContext(options, log, progress)
+            clock = PhaseClock(progress)
+            context = RunContext(options, log, clock)
             if isinstance(gate, ParityGate):
-                return run_parity(workspace, name, gate, context)
-            return run_gate(port_of(workspace, name, gate), context)
+                record = run_parity(workspace, name, gate, context)
+            else:
+                record = run_gate(port_of(workspace, name, gate), context)
+            return structs.replace(record, phases=clock.seconds())
 
     return judge_and_save(workspace, names, run)
 

@@ -94,6 +94,8 @@ class SuiteLauncher:
     env: Mapping[str, str] = field(default_factory=dict)
     find_order_dependent: Callable[[list[str], float], list[str]] | None = None
     """Given names of tests and a number of seconds, those tests that are found to fail when run alone."""
+    hint_for_output: Callable[[str], str] = lambda _: ""
+    """Given the output of a run that failed on unmutated code, a sentence on what to add to the gate file."""
 
 
 class Adapter(Protocol):
@@ -105,7 +107,10 @@ class Adapter(Protocol):
         """The files that the tool's own configuration would mutate, whatever the perimeter."""
 
     def run(self, selection: Selection) -> Iterator[ToolResult]:
-        """Tests at least the selection, which holds only mutable files. Yields results as soon as it has them."""
+        """Tests at least the selection, which holds only mutable files. Yields results as soon as it has them.
+
+        A mutant in a later result replaces the same mutant in an earlier one.
+        """
 
     def suite_launcher(self, copy: Job) -> SuiteLauncher:
         """`copy` is the job for a throwaway copy of the port."""
@@ -178,3 +183,8 @@ class ToolSpec:
     """What `init` names the gate."""
     detect: Callable[[Path], dict[str, object] | None] | None = None
     """For `init`: the gate's further keys, if a folder is the root of a project for this tool."""
+
+    def is_proven_timeout(self, mutant: Mutant) -> bool:
+        if mutant.status != "timeout" or self.proven_timeout is None:
+            return False
+        return bool(re.match(self.proven_timeout, mutant.detail))

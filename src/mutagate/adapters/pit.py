@@ -105,9 +105,11 @@ class Pit:
             version = require_version("PIT", logged[1], (1, 15), (2,), "Use PIT 1.25.")
         require_green_baseline(job, outcome, "did not pass without mutation")
         new_reports = [path for path, stamp in self._report_stamps(port).items() if old_stamps.get(path) != stamp]
+        mutants = []
         for report in new_reports or [job.scratch / "missing"]:
             require_report(job, report, outcome)
-            yield ToolResult(_parse(port, report).mutants, tool_version=version)
+            mutants += _parse(port, report).mutants
+        yield ToolResult(mutants, tool_version=version)
 
     def _modules_without_tests(self) -> list[LeftOut]:
         port = self._job.port

@@ -118,15 +118,15 @@ class _PlainProgress:
     def __init__(self, terminal: Terminal, name: str) -> None:
         self._terminal = terminal
         self._name = name
-        self._activity = ""
+        self._announced: set[str] = set()
         self._last_printed = 0.0
         self._counter = ProgressCounter()
 
     def __call__(self, activity: str, done: int | None = None, total: int | None = None) -> None:
         counts = self._counter.describe(activity, done, total)
-        if activity == self._activity and time.monotonic() <= self._last_printed + _PLAIN_PROGRESS_SECONDS:
+        if activity in self._announced and time.monotonic() <= self._last_printed + _PLAIN_PROGRESS_SECONDS:
             return
-        self._activity = activity
+        self._announced.add(activity)
         self._last_printed = time.monotonic()
         self._terminal.warn(f"{self._name}: {activity} {counts}")
 

@@ -8,7 +8,7 @@ from msgspec import structs
 from mutagate.adapters import tool_of
 from mutagate.allowlist.reader import Allowlist
 from mutagate.core.assessment import Assessment, MutantIndex
-from mutagate.core.mutant import CHECKABLE, ToolResult
+from mutagate.core.mutant import CHECKABLE, Mutant, ToolResult
 from mutagate.core.run_checks import RunProblemKind, check_run
 from mutagate.mutation.messages import explain_entry, run_problem_error
 from mutagate.mutation.plan import Extent, RunPlan, mutants_in_scope
@@ -42,7 +42,9 @@ def gate_record(port: Port, plan: RunPlan, result: ToolResult, allowlist: Allowl
     record = GateRecord(
         name=port.name, tool_version=result.tool_version, partial=plan.partial(), notes=_notes(port, plan, result)
     )
-    problem = check_run(mutants, port.gate.limits, full=plan.extent is Extent.PERIMETER)
+    problem = check_run(
+        _with_proven_timeouts_as_kills(port, mutants), port.gate.limits, full=plan.extent is Extent.PERIMETER
+    )
     if problem and problem.kind is RunProblemKind.PENDING:
         return record.with_error(run_problem_error(problem, tool_of(port)))
     assessment = Assessment(index, allowlist.entries, port.gate.judge_rules())
@@ -62,6 +64,12 @@ def gate_record(port: Port, plan: RunPlan, result: ToolResult, allowlist: Allowl
     if failures := _failures(record, port.gate, strict=strict):
         return structs.replace(record, status="failed", reason="; ".join(failures))
     return structs.replace(record, status="passed")
+
+
+def _with_proven_timeouts_as_kills(port: Port, mutants: list[Mutant]) -> list[Mutant]:
+    """The limits on lost mutants are there to notice a slow machine, and these timeouts are no sign of one."""
+    is_proven = tool_of(port).is_proven_timeout
+    return [structs.replace(mutant, status="killed") if is_proven(mutant) else mutant for mutant in mutants]
 
 
 def _advice(record: GateRecord, port: Port) -> list[str]:

@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from collections.abc import Iterable
 
 from msgspec import structs
 
@@ -91,7 +92,7 @@ def _test(job: Job, adapter: Adapter, plan: RunPlan, times: int) -> ToolResult:
         for _ in range(times):
             shutil.rmtree(job.scratch)  # so that no run finds the report of the one before
             job.scratch.mkdir()
-            runs.append(join_results(adapter.run(selection)))
+            runs.append(_latest_verdicts(adapter.run(selection)))
     not_mutated = ToolResult(tool_version=adapter.toolchain.version)
     for file in tool_of(port).sources.files(port):
         if file not in mutable_files:
@@ -100,6 +101,18 @@ def _test(job: Job, adapter: Adapter, plan: RunPlan, times: int) -> ToolResult:
     if not selection.is_everything:
         _require_selected_files_were_tested(port, selection, result)
     return result
+
+
+def _latest_verdicts(results: Iterable[ToolResult]) -> ToolResult:
+    """One result may hold a mutant twice, as for a file that two projects share. Both stay."""
+    results = list(results)
+    last_seen_in = {}
+    for result in results:
+        for mutant in result.mutants:
+            last_seen_in[mutant.edit_key] = result
+    for result in results:
+        result.mutants = [mutant for mutant in result.mutants if last_seen_in[mutant.edit_key] is result]
+    return join_results(results)
 
 
 def _require_selected_files_were_tested(port: Port, selection: Selection, result: ToolResult) -> None:

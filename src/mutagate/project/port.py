@@ -97,12 +97,14 @@ class Port:
 
     def covers(self, file: str) -> bool:
         """Whether a file is in the perimeter."""
-        names = self.names(file)
-        if self._excluded.match_any(names):
+        if self.excludes(file):
             return False
         if self.patterns:
-            return self._included.match_any(names)
+            return self._included.match_any(self.names(file))
         return self.holds(file)
+
+    def excludes(self, file: str) -> bool:
+        return self._excluded.match_any(self.names(file))
 
     def names(self, file: str) -> set[str]:
         return {self.entry_path(file), *self.files.get(file, ())}

@@ -217,6 +217,7 @@ class GateRecord(Struct, kw_only=True):
     gate_file: str = ""
     allowlist: str | None = None
     seconds: float = 0
+    phases: dict[str, float] = {}  # the seconds that each activity took
     partial: Partial | None = None
     reused: bool = False
     complete: bool = False  # the tool finished, so `mutants` is all that is in scope

@@ -73,11 +73,19 @@ class Source:
         return split_into_parts(self.file, self.text)
 
     def part_at(self, offset: int) -> str:
+        starts, names = self._part_starts
+        return names[bisect_right(starts, offset) - 1]
+
+    @cached_property
+    def _part_starts(self) -> tuple[list[int], list[str]]:
+        """Where each span of a part starts, and the part's name. Two lists, for bisect."""
+        names_by_start = {0: REST}
         for name, spans in self.parts.items():
             for start, end in spans:
-                if start <= offset < end:
-                    return name
-        return REST
+                if start < end:
+                    names_by_start[start] = name
+        starts = sorted(names_by_start)
+        return starts, [names_by_start[start] for start in starts]
 
     def scope_at(self, offset: int) -> str:
         starts, names = self._scope_changes

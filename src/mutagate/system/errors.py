@@ -108,11 +108,11 @@ class Unsupported(MutagateError):
 class RedBaseline(MutagateError):
     """Tests fail on unmutated code."""
 
-    def __init__(self, failed_tests: str, output: str = "") -> None:
+    def __init__(self, failed_tests: str, output: str = "", hint: str = "") -> None:
         self.failed_tests = failed_tests or "a test"
         self.output = output
-        message = f"{self.failed_tests} fails on unmutated code. Make the tests pass first.\n{output}"
-        super().__init__(Code.RED_BASELINE, message.rstrip())
+        message = f"{self.failed_tests} fails on unmutated code. Make the tests pass first. {hint}".rstrip()
+        super().__init__(Code.RED_BASELINE, f"{message}\n{output}".rstrip())
 
 
 def as_mutagate_error(error: MutagateError | OSError) -> MutagateError:

@@ -47,6 +47,9 @@ func TestStatements(t *testing.T) {
 	expect(t, "[1 "+string(data)+"]", First([][]int{{1}, {2}, {2}}, 2), Halvings(8))
 	expect(t, "[<nil> negative [0 0]]", Safely(0), Safely(-1), Collect(2))
 	Leave(false)
+	done := make(chan point, 1)
+	n, err := Stranded("12", done)
+	expect(t, "[12 <nil> {2 0}]", n, err, <-done)
 }
 
 func FuzzGrade(f *testing.F) {

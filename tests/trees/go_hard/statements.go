@@ -2,8 +2,10 @@ package hard
 
 import (
 	"errors"
+	"fmt"
 	"log"
 	"os"
+	"strconv"
 )
 
 var errNegative = errors.New("negative")
@@ -64,3 +66,21 @@ func Leave(now bool) {
 }
 
 func Unreached(a, b int) bool { return a == b }
+
+type point struct{ x, y int }
+
+var corners = []point{{x: size, y: len(greeting)}}
+
+// Each name below has one use, which some mutant removes.
+func Stranded(text string, done chan<- point) (int, error) {
+	long, kept := len(text) > 1, corners[0]
+	if !long || text == "no" {
+		goto refuse
+	}
+	done <- point{x: kept.x}
+	if n, err := strconv.Atoi(text); err == nil {
+		return n, nil
+	}
+refuse:
+	return 0, fmt.Errorf("%q: %w", text, errNegative)
+}

@@ -1,53 +1,28 @@
 """`tool: go`: finding a port's packages and their mutants, and testing them package by package."""
 
 import itertools
-import os
-import typing
 from collections.abc import Collection, Iterator
-from functools import cached_property
+from functools import partial
 from pathlib import Path
-from typing import Annotated, NamedTuple, cast
-
-import msgspec
-from msgspec import Meta
+from typing import cast
 
 from mutagate.adapters.base import Job, SuiteLauncher, Toolchain, ToolSpec
 from mutagate.adapters.elements import read_report
-from mutagate.adapters.go.binary import BinaryRunner
-from mutagate.adapters.go.engine_binary import engine_binary
-from mutagate.adapters.go.flags import split_flags
-from mutagate.adapters.go.package_run import PackageRun, PendingMutant
-from mutagate.adapters.go.protocol import Analysis, Operator, PlannedMutant, Request
-from mutagate.adapters.go.settings import GO_IGNORED, GO_SOURCES, GO_TEST, enclosing_module, go_fingerprint, go_settings
-from mutagate.adapters.go.toolchain import Go, Package
-from mutagate.core.mutant import LeftOut, Mutant, Status, ToolResult
+from mutagate.adapters.go.analysis import Analyser
+from mutagate.adapters.go.edits import apply_keeping_names
+from mutagate.adapters.go.gate import GoGate
+from mutagate.adapters.go.hints import hint_for_output
+from mutagate.adapters.go.modules import Modules
+from mutagate.adapters.go.mutant_run import PROVEN_TIMEOUT
+from mutagate.adapters.go.package_run import PackageRun
+from mutagate.adapters.go.settings import GO_SOURCES, GO_TEST, enclosing_module, go_fingerprint, go_settings
+from mutagate.adapters.go.suites import Suites
+from mutagate.adapters.go.toolchain import Go
+from mutagate.core.mutant import LeftOut, ToolResult
 from mutagate.core.rules import Verify
-from mutagate.project.gate_file import MutationGate
 from mutagate.project.selection import Selection
-from mutagate.source.text import decode
-from mutagate.system import files
-from mutagate.system.errors import Code, MutagateError
-from mutagate.system.hashing import value_digest
 from mutagate.system.process.pool import worker_pool
-
-
-class GoGate(MutationGate, kw_only=True):
-    """A gate for `tool: go`."""
-
-    operators: list[Operator] | None = None
-    ignore_noise: bool = True
-    isolate: bool = False
-    importers: bool = False
-    memory_mb: Annotated[int, Meta(gt=0)] = 2048
-
-
-class _AnalysedPackage(NamedTuple):
-    """A package whose mutants are known, but not tested yet."""
-
-    package: Package
-    settled: ToolResult  # all that is known without running a test
-    pending: list[PendingMutant]
-    overlay: dict[str, str]
+from mutagate.system.text import truncate
 
 
 class GoEngine:
@@ -56,72 +31,43 @@ class GoEngine:
     def __init__(self, job: Job) -> None:
         self._job = job
         self._gate = cast(GoGate, job.port.gate)
-        flags = split_flags(job.args)
         settings = go_settings(job, job.command("go"))
-        self._go = Go(job, settings, flags)
-        self._listed: dict[Path, list[Package]] = {}
+        self._go = Go(job, settings)
+        self._modules = Modules(self._go)
         self.toolchain = Toolchain(settings["GOVERSION"].removeprefix("go"), go_fingerprint(job.port, settings))
 
     def mutable_files(self) -> Collection[str]:
         return GO_SOURCES.files(self._job.port)
 
     def run(self, selection: Selection) -> Iterator[ToolResult]:
-        self._job.progress("finding mutants")
-        packages = []
-        for module in self._modules:
-            packages += self._packages_in(module)
-        yield ToolResult(left_out=self._outside_the_workspace(selection))
-        analysed = [self._analyse(package, selection) for package in packages]
-        total = sum(len(item.pending) for item in analysed)
-        done = itertools.count(1)
-
-        def count_one() -> None:
-            self._job.progress("testing mutants", min(next(done), total), total)
-
-        with worker_pool(self._job.runner, self._job.worker_count) as pool:
+        job = self._job
+        job.progress("finding mutants")
+        analyser = Analyser(self._go, self._modules, selection)
+        yield ToolResult(left_out=self._outside_the_workspace(selection), notes=self._notes_on_tagged_tests())
+        with worker_pool(job.runner, job.worker_count) as pool:
+            analysed = list(pool.map(analyser.analyse, self._modules.packages))
+            total = sum(len(item.pending) for item in analysed)
+            done = itertools.count(1)
+            overlay = {}
             for item in analysed:
+                overlay.update(item.overlay)
                 yield item.settled
-                if item.pending:
-                    package_run = PackageRun(self._go, item.package, self._test_binaries(item.package, packages), pool)
-                    yield package_run.run(item.pending, item.overlay, count_one)
+            suites = Suites(self._go, overlay, pool)
+            for item in analysed:
+                importers = self._modules.importers_of(item.package) if self._gate.importers else []
+                for mutant in PackageRun(self._go, item.package, importers, suites, pool).run(item.pending):
+                    job.progress("testing mutants", min(next(done), total), total)
+                    yield ToolResult([mutant])
+            yield ToolResult(notes=suites.finish())
 
     def suite_launcher(self, copy: Job) -> SuiteLauncher:
-        patterns = ["./..."]
-        if self._go.settings.get("GOWORK") not in ("", "off"):  # `./...` matches nothing at a workspace's root
-            workdir = self._job.port.workdir
-            patterns = [
-                f"./{os.path.relpath(module, workdir)}/..." for module in self._modules if self._packages_in(module)
-            ]
-        elif not enclosing_module(self._job.port.workdir):
+        patterns = self._modules.test_patterns()
+        if not patterns:
             return SuiteLauncher(default_command=[])
-        return SuiteLauncher([*copy.command("go"), *GO_TEST, *patterns, *copy.args])
-
-    def _test_binaries(self, package: Package, packages: list[Package]) -> list[BinaryRunner]:
-        """Those of the packages whose tests may kill this one's mutants."""
-        candidates = [package]
-        if self._gate.importers:
-            candidates += _importers(package, packages)
-        memory = self._gate.memory_mb * files.MIB
-        return [BinaryRunner(self._go, candidate, memory) for candidate in candidates if candidate.has_tests]
-
-    @cached_property
-    def _modules(self) -> list[Path]:
-        """The folder of every module under the workdir, whether or not a go.work joins them."""
-        port = self._job.port
-        modules = set()
-        for path in map(Path, port.below_workdir()):
-            if path.name == "go.mod" and not GO_IGNORED.match(path.as_posix()):
-                modules.add(port.workdir / path.parent)
-        if enclosing_module(port.workdir):
-            modules.add(port.workdir)
-        if not modules:
-            raise MutagateError(Code.NO_PROJECT, f"no go.mod in {port.workdir}. Correct `path`, or run `go mod init`.")
-        return sorted(modules)
-
-    def _packages_in(self, module: Path) -> list[Package]:
-        if module not in self._listed:
-            self._listed[module] = self._go.packages(module)
-        return self._listed[module]
+        folders = {package.import_path: Path(package.dir) for package in self._modules.packages}
+        # `go test` passes on all that follows a flag which it does not know, so the packages come first.
+        command = [*copy.command("go"), *GO_TEST, *patterns, *copy.args]
+        return SuiteLauncher(command, hint_for_output=partial(hint_for_output, self._job.port, folders))
 
     def _outside_the_workspace(self, selection: Selection) -> list[LeftOut]:
         if self._go.settings.get("GOWORK") in ("", "off"):
@@ -129,102 +75,20 @@ class GoEngine:
         left_out = []
         for file in selection.files:
             module = enclosing_module((self._job.port.root / file).parent)
-            if module in self._modules and not self._packages_in(module):
-                left_out.append(LeftOut(file, None, "go.work does not list its module"))
+            if module and self._modules.packages_by_module.get(module) == []:
+                left_out.append(LeftOut(file, None, "go.work does not list its module; `edition: 2` tests it"))
         return left_out
 
-    def _analyse(self, package: Package, selection: Selection) -> _AnalysedPackage:
-        settled = ToolResult()
-        selected = self._selected_files(package, selection)
-        for name in package.ignored_go_files:
-            if name in selected:
-                settled.left_out.append(LeftOut(selected[name], None, "build constraints exclude it"))
-        if selected.keys().isdisjoint(package.compiled_files):
-            return _AnalysedPackage(package, settled, [], {})
-        analysis = self._ask_engine(package, list(selected))
-        for name in selected.keys() & set(package.compiled_files):
-            reason = "it is generated" if name in analysis.generated else "no operator applies to it"
-            settled.left_out.append(LeftOut(selected[name], None, reason))  # for whatever in it has no mutant
-        if analysis.problem:
-            settled.notes.append(self._explain_failed_analysis(package, analysis.problem))
-        contents = {name: Path(package.dir, name).read_bytes() for name in selected}
-        pending = []
-        for planned in analysis.mutants:
-            mutant = _as_mutant(planned, selected[planned.file], contents[planned.file])
-            if not selection.contains(mutant.file, mutant.start):
-                continue
-            if mutant.status == "pending":
-                pending.append(PendingMutant(planned, mutant))
-            else:
-                settled.mutants.append(mutant)
-        return _AnalysedPackage(package, settled, pending, analysis.overlay)
-
-    def _selected_files(self, package: Package, selection: Selection) -> dict[str, str]:
-        """The package's selected files, by their names in its folder."""
-        selected = {}
-        for name in (*package.compiled_files, *package.ignored_go_files):
-            file = files.within(self._job.port.root, Path(package.dir, name))
-            if file and file in selection.files:
-                selected[name] = file
-        return selected
-
-    def _explain_failed_analysis(self, package: Package, problem: str) -> str:
-        if self._go.build(package, None).binary is None:
-            raise MutagateError(
-                Code.BUILD_FAILED, f"{package.import_path} does not compile: {problem}. Fix that first."
-            )
-        return f"{package.import_path} could not be analysed, so each mutant was built apart: {problem}"
-
-    def _ask_engine(self, package: Package, names: list[str]) -> Analysis:
-        folder = self._job.scratch / value_digest(package.dir)[:12]
-        folder.mkdir()
-        operators = self._gate.operators
-        request = Request(
-            dir=package.dir,
-            import_path=package.import_path,
-            files=package.compiled_files,
-            test_files=package.test_go_files,
-            seen_outside=bool(package.x_test_go_files) or self._gate.importers,
-            mutate=names,
-            exports=self._go.exports(package),
-            go_version=f"go{package.module.go_version}" if package.module else "",
-            go_arch=self._go.settings.get("GOARCH", ""),
-            operators=typing.get_args(Operator) if operators is None else operators,
-            keep_noise=not self._gate.ignore_noise,
-            isolate=self._gate.isolate,
-            out=str(folder),
-        )
-        (folder / "request.json").write_bytes(msgspec.json.encode(request))
-        argv = [str(engine_binary(self._job, self._go.settings)), str(folder / "request.json")]
-        return self._go.read_json(argv, Path(package.dir), Analysis)
-
-
-def _as_mutant(planned: PlannedMutant, file: str, content: bytes) -> Mutant:
-    status: Status = "pending"
-    if planned.plan == "invalid" or planned.plan == "ignored":
-        status = planned.plan
-    return Mutant(
-        file=file,
-        start=len(decode(content[: planned.start])),
-        end=len(decode(content[: planned.end])),
-        mutator=planned.operator,
-        replacement=planned.replacement,
-        status=status,
-        detail=planned.detail,
-    )
-
-
-def _importers(package: Package, packages: list[Package]) -> list[Package]:
-    """The other packages whose test binaries link this one."""
-    reaching = {package.import_path}
-    while more := {other.import_path for other in packages if reaching.intersection(other.imports)} - reaching:
-        reaching |= more
-    importers = []
-    for other in packages:
-        linked = {other.import_path, *other.test_imports, *other.x_test_imports}
-        if other is not package and linked & reaching:
-            importers.append(other)
-    return importers
+    def _notes_on_tagged_tests(self) -> list[str]:
+        excluded = []
+        for package in self._modules.packages:
+            for name in package.ignored_go_files:
+                if name.endswith("_test.go"):
+                    excluded.append(self._modules.file_of(package, name) or name)
+        if not excluded:
+            return []
+        names = truncate(", ".join(excluded), 300)
+        return [f"Build constraints exclude these tests, so they kill nothing: {names}. `args` takes `-tags`."]
 
 
 def _detect(folder: Path) -> dict[str, object] | None:
@@ -236,9 +100,11 @@ SPEC = ToolSpec(
     gate_type=GoGate,
     open=GoEngine,
     parse=read_report,  # the engine writes no report of its own, but `--format elements` makes one
+    apply=apply_keeping_names,
     default_verify=lambda _: Verify(kills=0),  # the engine has already seen each killer pass, and fail twice
-    proven_timeout=".",  # the engine tries each again itself
+    proven_timeout=PROVEN_TIMEOUT,
     baseline_hint="The engine runs each package's test binary by itself. Give it the same flags, in `args`.",
+    edition_2_adds="every function then gets a mutant, and one that leaves a name unused counts",
     language="go",
     detect=_detect,
 )

@@ -2,32 +2,60 @@
 
 import contextlib
 import threading
+from collections import defaultdict
+from collections.abc import Sequence
 from concurrent.futures import Executor
 
 from mutagate.adapters.go.binary import TRACE, Binary, BinaryResult, BinaryRunner, Switch
+from mutagate.adapters.go.hints import skip_hint
 from mutagate.system.errors import Code, MutagateError, RedBaseline
 
 _FLAKY = "fails only sometimes"
 _BASELINE_TRIES = 3
 _MOST_ROUNDS = 10
 _ROUNDS_SECONDS = 0.25
+_QUICK_SUITE_SECONDS = 0.1  # below this, one run of all tests costs less than choosing among them
+
+
+def short_deadline(usual_seconds: float) -> float:
+    return 0.5 + 3 * usual_seconds
+
+
+def long_deadline(usual_seconds: float) -> float:
+    return 4 + 10 * usual_seconds
+
+
+class FailingTests(RedBaseline):
+    """Tests of one package fail on unmutated code."""
+
+    def __init__(self, tests: list[str], import_path: str, output: str) -> None:
+        hint = f"If a test needs a service that is not there, {skip_hint(tests)}." if tests else ""
+        super().__init__(f"{', '.join(tests) or 'the test binary'} of {import_path}", output, hint)
+        self.tests = tests
 
 
 class SuiteBaseline:
     """The results of one test binary on unmutated code. Creating it runs the tests."""
 
-    def __init__(self, runner: BinaryRunner, binary: Binary, pool: Executor) -> None:
+    def __init__(self, runner: BinaryRunner, binary: Binary, pool: Executor, set_aside: Sequence[str] = ()) -> None:
         self.runner = runner
         self.binary = binary
-        self.unreliable: dict[str, str] = {}  # why, for each test that earns no kill
+        # Why, for each test that earns no kill.
+        self.unreliable = dict.fromkeys(set_aside, "fails when the code is instrumented")
+        self.needs_company: set[str] = set()  # the tests that pass only in a run of the whole suite
         self.is_serial = False
         self._serial_lock = threading.Lock()
         self.tests = runner.list_tests(binary)
         self.whole = self._run_whole_suite()
-        self.alone = dict(zip(self.tests, pool.map(self._run_alone, self.tests), strict=True))
-        for test in self.tests:
+        self.is_quick = self.whole.outcome.seconds < _QUICK_SUITE_SECONDS
+        usable = [test for test in self.tests if test not in set_aside]
+        self.alone = dict(zip(usable, pool.map(self._run_alone, usable), strict=True))
+        self._tests_by_site: dict[int, list[str]] = defaultdict(list)
+        for test in usable:
             if not self.alone[test].passed:
                 self._find_out_why_it_failed(test)
+            for site in self.alone[test].sites:
+                self._tests_by_site[site].append(test)
         self._check_stability(pool)
 
     def run_lock(self) -> contextlib.AbstractContextManager[object]:
@@ -37,22 +65,30 @@ class SuiteBaseline:
         return contextlib.nullcontext()
 
     def reaches(self, site: int) -> bool:
-        return site in self.whole.sites or any(site in result.sites for result in self.alone.values())
+        return site in self.whole.sites or site in self._tests_by_site
 
     def covering(self, site: int) -> list[str]:
-        return [test for test, result in self.alone.items() if site in result.sites]
+        return self._tests_by_site.get(site, [])
 
-    def deadline(self, *, is_retry: bool) -> float:
-        seconds = 1.5 + 5 * self.whole.outcome.seconds
-        return 4 * seconds if is_retry else seconds
+    def seconds_of(self, tests: list[str]) -> float:
+        """What these tests take together on unmutated code."""
+        if self.is_quick or len(tests) + len(self.unreliable) >= len(self.tests):
+            return self.whole.outcome.seconds
+        return sum(self.alone[test].outcome.seconds for test in tests)
 
-    def hit_limit(self, *, is_retry: bool) -> int:
-        hits = 1_000_000 + 100 * self.whole.hits
-        return 3 * hits if is_retry else hits
+    def hit_limit(self, tests: list[str]) -> int:
+        hits = self.whole.hits
+        if not self.is_quick and self.needs_company.isdisjoint(tests):
+            hits = min(hits, sum(self.alone[test].hits for test in tests))
+        return 3_000_000 + 300 * hits
+
+    @property
+    def _deadline(self) -> float:
+        return long_deadline(self.whole.outcome.seconds)
 
     def check_switch_works(self) -> None:
         fail_everywhere = Switch(site=-1, trace=True)
-        forced = self.runner.run(self.binary, None, fail_everywhere, deadline=self.deadline(is_retry=True))
+        forced = self.runner.run(self.binary, None, fail_everywhere, deadline=self._deadline)
         # A recover() may swallow the panic, and then the traced sites are the proof.
         if self.whole.sites and forced.passed and not forced.sites:
             raise MutagateError(
@@ -75,9 +111,10 @@ class SuiteBaseline:
 
     def check_flaky(self, test: str) -> None:
         """Runs a test that gave two different answers again and again, on unmutated code."""
+        tests = self._reliable_tests() if test in self.needs_company else [test]
         for _ in range(_MOST_ROUNDS):
             with self.run_lock():
-                if not self._run_alone(test).passed:
+                if not self.runner.run(self.binary, tests, deadline=self._deadline).passed:
                     self.unreliable[test] = _FLAKY
                     return
 
@@ -85,6 +122,8 @@ class SuiteBaseline:
         notes = []
         for test, why in sorted(self.unreliable.items()):
             notes.append(f"{test} of {self._import_path} {why}, so it earns no kill.")
+        for test in sorted(self.needs_company - self.unreliable.keys()):
+            notes.append(f"{test} of {self._import_path} fails when run alone, so survivors met the whole suite.")
         if self.is_serial:
             notes.append(
                 f"The tests of {self._import_path} fail beside a second copy of themselves, so one ran at a time."
@@ -102,11 +141,12 @@ class SuiteBaseline:
         return [test for test in self.tests if test not in self.unreliable]
 
     def _run_alone(self, test: str) -> BinaryResult:
-        return self.runner.run(self.binary, [test], TRACE, deadline=self.deadline(is_retry=True))
+        return self.runner.run(self.binary, [test], TRACE, deadline=self._deadline)
 
     def _run_whole_suite(self) -> BinaryResult:
+        tests = self._reliable_tests()
         for _ in range(_BASELINE_TRIES):
-            result = self.runner.run(self.binary, None, TRACE)
+            result = self.runner.run(self.binary, tests, TRACE)
             if result.passed:
                 return result
             if result.ending != "failed":
@@ -118,7 +158,7 @@ class SuiteBaseline:
         """For a test that failed when run alone, perhaps only because another ran beside it."""
         self.alone[test] = self._run_alone(test)
         if not self.alone[test].passed:
-            self.unreliable.setdefault(test, "fails when run alone")
+            self.needs_company.add(test)
             return
         self.check_flaky(test)
         if test not in self.unreliable:
@@ -127,7 +167,7 @@ class SuiteBaseline:
     def _check_stability(self, pool: Executor) -> None:
         workers = self.runner.go.job.worker_count
         rounds = max(1, min(_MOST_ROUNDS, int(_ROUNDS_SECONDS / self.whole.outcome.seconds)))
-        deadline = self.deadline(is_retry=True) * rounds
+        deadline = self._deadline * rounds
 
         def repeat(times: int) -> BinaryResult:
             return self.runner.run(
@@ -158,4 +198,4 @@ class SuiteBaseline:
         if result.ending == "memory":
             message = f"{subject} used more than `memory_mb` on unmutated code. Raise it"
             return runner.failure(Code.RED_BASELINE, message, result.outcome)
-        return RedBaseline(subject, runner.tail(result.outcome.output))
+        return FailingTests(result.failed_tests, self._import_path, runner.tail(result.outcome.output))

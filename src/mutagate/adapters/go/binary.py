@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from mutagate.adapters.go.toolchain import Go, Package
 from mutagate.system.process.runner import Outcome
 
-Ending = Literal["passed", "failed", "hit limit", "deadline", "memory", "crashed"]
+Ending = Literal["passed", "failed", "hit limit", "deadline", "hang", "memory", "crashed"]
 
 _ENDINGS: dict[int, Ending] = {0: "passed", 96: "hit limit", -9: "crashed", -15: "crashed"}  # by exit code
 _FAILED = re.compile(r"--- FAIL: (\w+) ")
@@ -121,6 +121,7 @@ class BinaryRunner:
         setting_file.unlink(missing_ok=True)  # ext4 flushes a file that is truncated and written again
         setting_file.write_text(setting)
         env = {"MUTAGATE_SWITCH": setting, "PATH": f"{self.go.settings['GOROOT']}/bin:{runner.env.get('PATH', '')}"}
+        env |= self.go.env_in(Path(self.package.dir))
         if binary.overlay:  # so that a test which builds the program builds the mutated one
             env["GOFLAGS"] = f"{self.go.settings.get('GOFLAGS', '')} '-overlay={binary.overlay}'".strip()
         argv = [str(own_binary), "-test.paniconexit0", *flags, *self.go.flags.test]

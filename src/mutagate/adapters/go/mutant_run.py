@@ -2,12 +2,18 @@
 
 from typing import NamedTuple
 
-from mutagate.adapters.go.baseline import SuiteBaseline
+from mutagate.adapters.go.baseline import SuiteBaseline, long_deadline, short_deadline
 from mutagate.adapters.go.binary import OFF, Binary, BinaryResult, Switch
 from mutagate.core.mutant import Status
 
 _MOST_PATTERN_BYTES = 100_000  # Linux allows one argument 128 KiB
-_TIMEOUT_DETAILS = {"hit limit": "endless loop", "deadline": "deadline expired twice", "memory": "memory cap exceeded"}
+_TIMEOUT_DETAILS = {
+    "hit limit": "endless loop",
+    "memory": "memory cap exceeded",
+    "hang": "blocked or endless, while the unmutated tests end in time",
+    "deadline": "deadline expired twice",
+}
+PROVEN_TIMEOUT = "endless|memory|blocked"  # the details that a slow machine cannot have caused
 
 
 class MutantOutcome(NamedTuple):
@@ -27,13 +33,11 @@ class MutantRun:
         self._switch = switch
         self._failed_only_once: set[str] = set()
 
-    def run(self, *stages: list[str]) -> MutantOutcome:
-        """Tries each set of tests in turn, and then all of them, since state may pass from one test to the next."""
-        tried: list[list[str]] = []
-        for stage in (*filter(None, stages), self._baseline.tests):
-            if stage not in tried and (outcome := self._run_stage(stage)):
+    def run(self, stages: list[list[str]]) -> MutantOutcome:
+        """Tries each set of tests in turn."""
+        for index, stage in enumerate(stages):
+            if stage not in stages[:index] and (outcome := self._run_stage(stage)):
                 return outcome
-            tried.append(stage)
         return MutantOutcome("survived")
 
     def _run_stage(self, stage: list[str]) -> MutantOutcome | None:
@@ -62,30 +66,37 @@ class MutantRun:
 
     def _confirm_kill(self, killer: str | None, tests: list[str]) -> bool:
         """The first failure may come from a file that another mutant left behind, or from a test beside this one."""
-        baseline = self._baseline
-        if killer and not self._run_tests([killer]).passed:
+        if killer and killer not in self._baseline.needs_company and not self._run_tests([killer]).passed:
             return True
         if tests == [killer] or self._run_tests(tests).passed:
             return False
         # It takes several tests together. That is a kill only if they pass together without the mutant.
-        return MutantRun(baseline, baseline.binary)._run_tests(tests).passed
+        return self._control()._run_tests(tests).passed
+
+    def _control(self) -> "MutantRun":
+        return MutantRun(self._baseline, self._baseline.binary)
 
     def _run_tests(self, tests: list[str]) -> BinaryResult:
-        """A limit that is reached is tried again with more room, so that a busy machine changes no verdict."""
+        """A deadline that expires is tried again with more room, so that a busy machine changes no verdict."""
+        usual_seconds = self._baseline.seconds_of(tests)
+        deadline = short_deadline(usual_seconds)
+        result = self._run_once(tests, deadline)
+        if result.ending not in ("deadline", "crashed"):
+            return result
+        control = self._control()._run_once(tests, long_deadline(usual_seconds))
+        result = self._run_once(tests, long_deadline(max(usual_seconds, control.outcome.seconds)))
+        if result.ending == "deadline" and control.passed and control.outcome.seconds < deadline:
+            return result._replace(ending="hang")
+        return result
+
+    def _run_once(self, tests: list[str], deadline: float) -> BinaryResult:
         baseline = self._baseline
         runs_all = len(tests) == len(baseline.tests) or len("|".join(tests)) >= _MOST_PATTERN_BYTES
-        for is_retry in (False, True):
-            with baseline.run_lock():
-                result = baseline.runner.run(
-                    self._binary,
-                    None if runs_all else tests,
-                    self._switch._replace(hit_limit=baseline.hit_limit(is_retry=is_retry)),
-                    flags=["-test.failfast"],
-                    deadline=baseline.deadline(is_retry=is_retry),
-                )
-            if result.ending in ("passed", "failed", "memory"):
-                break
-        return result
+        switch = self._switch._replace(hit_limit=baseline.hit_limit(tests))
+        with baseline.run_lock():
+            return baseline.runner.run(
+                self._binary, None if runs_all else tests, switch, flags=["-test.failfast"], deadline=deadline
+            )
 
 
 def _first_failed(tests: list[str], result: BinaryResult) -> str | None:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-Operator = Literal[
+Edition1Operator = Literal[
     "ConditionalBoundary",
     "ConditionalNegation",
     "Arithmetic",
@@ -27,6 +27,24 @@ Operator = Literal[
     "BranchRemoval",
 ]
 
+Edition2Operator = Literal[
+    "BodyRemoval",
+    "BodyPanic",
+    "ReturnValue",
+    "AssignmentRemoval",
+    "SendRemoval",
+    "ReceiveRemoval",
+    "GoRemoval",
+    "OperandRemoval",
+    "LoopSkip",
+    "StringLiteral",
+    "FloatLiteral",
+    "ErrorWrap",
+    "FieldRemoval",
+    "OppositeCall",
+]
+Operator = Literal[Edition1Operator, Edition2Operator]
+
 
 class Request(Struct, rename="pascal", kw_only=True):
     """A package to find the mutants of."""
@@ -42,7 +60,9 @@ class Request(Struct, rename="pascal", kw_only=True):
     go_arch: str
     operators: Sequence[Operator]
     keep_noise: bool
+    keep_names: bool  # a mutant is valid even if it leaves a name unused
     isolate: bool
+    first_site: int
     out: str  # the folder for the instrumented files
 
 
@@ -61,10 +81,16 @@ class PlannedMutant(Struct, rename="pascal"):
     edge: int  # for a boundary mutant, a site that is reached when the two sides are equal
 
 
-class Analysis(Struct, rename="pascal"):
-    """The answer to a request."""
+class Listing(Struct, rename="pascal"):
+    """The answer to a request. Go writes an empty list as null."""
+
+    mutants: list[PlannedMutant] | None  # not checked for validity yet, and with no switches
+    generated: list[str] | None
+    problem: str  # why the package could not be parsed or type-checked
+
+
+class Plans(Struct, rename="pascal"):
+    """The answer to a list of wanted mutants, given by their indexes in the listing."""
 
     mutants: list[PlannedMutant]
     overlay: dict[str, str]  # the instrumented file for each real one
-    generated: list[str]
-    problem: str  # why the package could not be type-checked

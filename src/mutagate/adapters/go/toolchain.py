@@ -7,21 +7,23 @@ import re
 import uuid
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct, structs
 
 from mutagate.adapters.base import Job
-from mutagate.adapters.go.flags import Flags
-from mutagate.system.errors import Code
+from mutagate.adapters.go.flags import split_flags
+from mutagate.adapters.go.hints import exclude_hint
+from mutagate.adapters.go.settings import enclosing_module
+from mutagate.system.errors import Code, MutagateError
 from mutagate.system.process.runner import Outcome
-
-T = TypeVar("T")
 
 # The compiler and the linker live for a moment, and spend a third of it collecting garbage.
 _BUILD_ENV = {"GOGC": "400"}
 _NO_DEBUG_INFO = {"-ldflags": "-s -w", "-gcflags": "-dwarf=false"}
+# Without these, any import of `net` links cgo, which turns off the runtime's detection of deadlocks.
+_PURE_GO_TAGS = ["netgo", "osusergo"]
 _COMPILE_ERROR = re.compile(r"\.\w+:\d+(:\d+)?: ")
 
 
@@ -44,12 +46,14 @@ class Package(Struct, rename="pascal"):
     imports: list[str] = []
     test_imports: list[str] = []
     x_test_imports: list[str] = []
+    invalid_go_files: list[str] = []
     export: str = ""
     module: Module | None = None
 
     @property
     def compiled_files(self) -> list[str]:
-        return [*self.go_files, *self.cgo_files]
+        sources = [name for name in self.invalid_go_files if not name.endswith("_test.go")]
+        return list(dict.fromkeys([*self.go_files, *self.cgo_files, *sources]))
 
     @property
     def has_tests(self) -> bool:
@@ -66,21 +70,30 @@ class Build(NamedTuple):
 class Go:
     """The `go` command, with the user's settings and flags."""
 
-    def __init__(self, job: Job, settings: Mapping[str, str], flags: Flags) -> None:
+    def __init__(self, job: Job, settings: Mapping[str, str]) -> None:
         self.job = job
         self.settings = settings
-        self.flags = flags
+        self.flags = split_flags(job.args, settings.get("GOFLAGS", ""))
+        self.modules_outside_the_workspace: set[Path] = set()
         self._command = job.command("go")
-        user_flags = " ".join([*flags.build, settings.get("GOFLAGS", "")])
+        self._build_flags = [f"-tags={','.join(self.flags.tags + _PURE_GO_TAGS)}", *self.flags.build]
+        user_flags = " ".join([*self.flags.build, settings.get("GOFLAGS", "")])
         self._no_debug_info = [f"{flag}={value}" for flag, value in _NO_DEBUG_INFO.items() if flag not in user_flags]
+
+    def env_in(self, folder: Path) -> dict[str, str]:
+        if self.modules_outside_the_workspace and enclosing_module(folder) in self.modules_outside_the_workspace:
+            return {"GOWORK": "off"}
+        return {}
 
     def packages(self, module: Path) -> list[Package]:
         return [package for package in self._list(module, ["./..."]) if package.dir]
 
-    def exports(self, package: Package) -> dict[str, str]:
-        """The export data of what the package, its tests and the switch import."""
-        paths = sorted({*package.imports, *package.test_imports, "os", "strconv", "strings"} - {"C"})
-        imported = self._list(Path(package.dir), ["-export", *paths])
+    def exports(self, packages: list[Package]) -> dict[str, str]:
+        """The export data of what some packages of one module, their tests and the switch import."""
+        paths = {"os", "strconv", "strings"}
+        for package in packages:
+            paths.update(package.imports, package.test_imports)
+        imported = self._list(Path(packages[0].dir), ["-export", *sorted(paths - {"C"})])
         return {other.import_path: other.export for other in imported}
 
     def build(self, package: Package, overlay: Path | None, *, logged: bool = True) -> Build:
@@ -91,44 +104,38 @@ class Go:
             argv += ["test", "-c", "-vet=off", "-o", str(binary)]
         else:
             argv += ["build", "-o", os.devnull]
-        argv += [*self._no_debug_info, *self.flags.build]
+        argv += [*self._no_debug_info, *self._build_flags]
         if overlay:
             argv.append(f"-overlay={overlay}")
         start = runner.run if logged else runner.capture
-        outcome = start([*argv, "."], Path(package.dir), env=_BUILD_ENV)
+        outcome = start([*argv, "."], Path(package.dir), env=_BUILD_ENV | self.env_in(Path(package.dir)))
         if outcome.exit_code == 0 and (binary.exists() or not package.has_tests):
             return Build(binary, outcome)
         if outcome.exit_code and not outcome.stopped and _COMPILE_ERROR.search(outcome.output):
             return Build(None, outcome)
-        raise runner.failure(
-            Code.BUILD_FAILED, f"go could not build {package.import_path}. Fix the errors below", outcome
-        )
+        raise self.build_error(package, outcome)
+
+    def build_error(self, package: Package, outcome: Outcome) -> MutagateError:
+        remedy = f"Fix the errors below, or {exclude_hint(self.job.port, Path(package.dir))}"
+        return self.job.runner.failure(Code.BUILD_FAILED, f"{package.import_path} does not build. {remedy}", outcome)
 
     def overlay(self, replacements: Mapping[str, str]) -> Path:
         path = self.job.scratch / f"{uuid.uuid4().hex[:12]}.json"
         path.write_text(json.dumps({"Replace": replacements}))
         return path
 
-    def read_json(self, argv: list[str], cwd: Path, shape: type[T], *, stream: bool = False) -> T:
-        """The JSON that a command prints; with `stream`, its objects one after another as a list."""
-        runner = self.job.runner
-        outcome = runner.capture(argv, cwd)
-        text = outcome.stdout
-        if stream:
-            text = "[" + text.replace("}\n{", "},{") + "]"
-        if outcome.exit_code == 0 and (outcome.stdout or outcome.stderr):
-            with contextlib.suppress(msgspec.DecodeError):
-                return msgspec.json.decode(text, type=shape)
-        program = Path(argv[0]).name
-        remedy = f"Check that `go vet ./...` passes in {cwd}"
-        if outcome.stopped:
-            raise runner.failure(Code.COMMAND_TIMEOUT, f"`{program}` was stopped at the `timeout`. {remedy}", outcome)
-        message = f"`{program}` gave no answer (exit {outcome.exit_code}). {remedy}"
-        raise runner.failure(Code.COMMAND_FAILED, message, outcome)
-
     def _list(self, cwd: Path, arguments: list[str]) -> list[Package]:
+        runner = self.job.runner
         fields = [field.encode_name for field in structs.fields(Package)]
         if "-export" not in arguments:  # asking for this field compiles the packages
             fields.remove("Export")
-        argv = [*self._command, "list", "-e", f"-json={','.join(fields)}", *self.flags.build, *arguments]
-        return self.read_json(argv, cwd, list[Package], stream=True)
+        argv = [*self._command, "list", "-e", f"-json={','.join(fields)}", *self._build_flags, *arguments]
+        outcome = runner.capture(argv, cwd, env=self.env_in(cwd))
+        if outcome.exit_code == 0 and (outcome.stdout or outcome.stderr):
+            with contextlib.suppress(msgspec.DecodeError):
+                return msgspec.json.decode("[" + outcome.stdout.replace("}\n{", "},{") + "]", type=list[Package])
+        remedy = f"Check that `go vet ./...` passes in {cwd}, or {exclude_hint(self.job.port, cwd)}"
+        if outcome.stopped:
+            raise runner.failure(Code.COMMAND_TIMEOUT, f"`go list` was stopped at the `timeout`. {remedy}", outcome)
+        message = f"`go list` gave no answer (exit {outcome.exit_code}). {remedy}"
+        raise runner.failure(Code.COMMAND_FAILED, message, outcome)

@@ -52,6 +52,7 @@ SPEC = ToolSpec(
     suppression=r"#\s*pragma:.*\bno mutate",
     copy_rules=CopyRules(leftovers=GeneratedFolders(marker_files=(STATS,))),
     default_verify=_default_verify,
+    proven_timeout=".* does not end$",  # our own runner says that only after the same tests ended without the mutant
     baseline_hint=(
         "`mutmut run` runs them in a partial copy, several times in one process. Set `runner: mutagate`, which does "
         'neither; or add the files that they need to mutmut\'s `also_copy`, and set `process_isolation = "forkserver"`.'

@@ -84,12 +84,14 @@ class ProjectSuite:
                 return outcome.seconds
             self.is_flaky = True
             if suite_output.failed_to_compile(outcome):
-                message = f"`{self.name}` does not compile on unmutated code. Fix the errors below"
-                raise runner.failure(Code.BUILD_FAILED, message, outcome)
+                hint = self.launcher.hint_for_output(outcome.output)
+                message = f"`{self.name}` does not compile on unmutated code. Fix the errors below. {hint}"
+                raise runner.failure(Code.BUILD_FAILED, message.rstrip(". "), outcome)
         if suite_output.found_no_tests(outcome):
             raise runner.failure(Code.NO_TESTS, f"`{self.name}` found no tests. Check the gate's `test`", outcome)
         failed = ", ".join(suite_output.failed_tests(outcome)[:3])
-        raise RedBaseline(failed or f"`{self.name}`", runner.tail(outcome.output))
+        hint = self.launcher.hint_for_output(outcome.output)
+        raise RedBaseline(failed or f"`{self.name}`", runner.tail(outcome.output), hint)
 
     def _run(self) -> SuiteRun:
         deadline = 10 + 5 * self.seconds

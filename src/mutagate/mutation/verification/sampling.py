@@ -1,7 +1,6 @@
 """Choosing which verdicts of a run to check, within a share of its time."""
 
 import random
-import re
 import time
 from collections import Counter, deque
 from typing import NamedTuple
@@ -31,7 +30,7 @@ def find_candidates(mutants: list[Mutant], unexcused: list[Mutant], tool: ToolSp
     random.Random(seed).shuffle(open_mutants)
     timeouts = []
     for mutant in open_mutants:
-        if mutant.status == "timeout" and not (tool.proven_timeout and re.match(tool.proven_timeout, mutant.detail)):
+        if mutant.status == "timeout" and not tool.is_proven_timeout(mutant):
             timeouts.append(mutant)
     unexcused_edits = {mutant.edit_key for mutant in unexcused if mutant.status in UNDETECTED}
     survivors = [mutant for mutant in open_mutants if mutant.edit_key in unexcused_edits]

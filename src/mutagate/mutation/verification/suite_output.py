@@ -14,7 +14,7 @@ _FAILED_TEST = re.compile(
     re.MULTILINE,
 )
 _COMPILE_ERROR = re.compile(
-    r"\[build failed\]|^\S+\.go:\d+:\d+: |^error: could not compile|\berror (?:CS|TS)\d+|COMPILATION ERROR",
+    r"\[(?:build|setup) failed\]|^\S+\.go:\d+:\d+: |^error: could not compile|\berror (?:CS|TS)\d+|COMPILATION ERROR",
     re.MULTILINE,
 )
 _COVERAGE_FLOOR = re.compile(r"Required test coverage of|Coverage failure|coverage threshold|does not meet .*threshold")

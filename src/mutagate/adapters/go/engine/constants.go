@@ -26,17 +26,16 @@ func declaresConstants(node ast.Node) bool {
 // changesConstant leaves out the joining of strings, whose mutants never compile.
 func (p *pkg) changesConstant(m *mutant) bool {
 	expr, ok := m.node().(ast.Expr)
-	return ok && declaresConstants(m.path[0]) && p.isConstant(expr) && p.info.Types[expr].Value.Kind() != constant.String
+	if !ok || !declaresConstants(m.path[0]) || !p.isConstant(expr) {
+		return false
+	}
+	return m.Operator != "Arithmetic" || p.info.Types[expr].Value.Kind() != constant.String
 }
 
 // placeConstant leaves the mutant a build of its own unless every changed use can be switched.
 func (s *sites) placeConstant(m *mutant) {
-	var trees []*ast.File
-	for _, f := range s.files {
-		trees = append(trees, f.tree)
-	}
 	info := &types.Info{Types: map[ast.Expr]types.TypeAndValue{}}
-	mutated, problem := s.checkMutated(m, trees, info)
+	mutated, problem := s.checkWholePackage(m, info)
 	if problem != "" {
 		m.Plan, m.Detail = invalid, problem
 		return
@@ -58,7 +57,7 @@ func (s *sites) placeConstant(m *mutant) {
 		}
 		changed = append(changed, u)
 	}
-	own := &site{id: len(s.all) + 1, unwritten: true}
+	own := &site{id: s.nextID(), unwritten: true}
 	s.all = append(s.all, own)
 	m.Plan, m.Site, m.Choice = switched, own.id, 1
 	for _, u := range changed {

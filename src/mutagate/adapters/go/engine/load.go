@@ -31,6 +31,19 @@ func (f *file) usesCgo() bool {
 	return slices.ContainsFunc(f.tree.Imports, func(spec *ast.ImportSpec) bool { return spec.Path.Value == `"C"` })
 }
 
+// header is the source up to the end of the imports.
+func (f *file) header() string {
+	end := f.tree.Name.End()
+	for _, decl := range f.tree.Decls {
+		gen, ok := decl.(*ast.GenDecl)
+		if !ok || gen.Tok != token.IMPORT {
+			break
+		}
+		end = gen.End()
+	}
+	return f.text(f.tree.Package, end)
+}
+
 type pkg struct {
 	request
 	fset      *token.FileSet
@@ -80,16 +93,22 @@ func (p *pkg) parse(name string, src []byte) (*ast.File, error) {
 }
 
 func (p *pkg) check(trees []*ast.File, info *types.Info) (*types.Package, []types.Error) {
+	checked := types.NewPackage(p.ImportPath, "")
+	return checked, p.checkInto(checked, trees, info)
+}
+
+// checkInto adds files to a package, which may be one that has been checked before.
+func (p *pkg) checkInto(target *types.Package, trees []*ast.File, info *types.Info) []types.Error {
 	var problems []types.Error
-	config := types.Config{
+	config := &types.Config{
 		Importer:    p.importer,
 		GoVersion:   p.GoVersion,
 		Sizes:       types.SizesFor("gc", p.GoArch),
 		FakeImportC: true,
 		Error:       func(err error) { problems = append(problems, err.(types.Error)) },
 	}
-	checked, _ := config.Check(p.ImportPath, p.fset, trees, info)
-	return checked, problems
+	_ = types.NewChecker(config, p.fset, target, info).Files(trees) // the first of the problems
+	return problems
 }
 
 func (p *pkg) isConstant(node ast.Node) bool {
@@ -106,6 +125,17 @@ func (p *pkg) callee(call *ast.CallExpr) types.Object {
 		return p.info.Uses[fun.Sel]
 	}
 	return nil
+}
+
+// calleeName is the full name of what a call names, such as "min", "fmt.Errorf" or "(time.Time).After".
+func (p *pkg) calleeName(call *ast.CallExpr) string {
+	switch callee := p.callee(call).(type) {
+	case *types.Builtin:
+		return callee.Name()
+	case *types.Func:
+		return callee.FullName()
+	}
+	return ""
 }
 
 func (p *pkg) callsBuiltin(call *ast.CallExpr, names ...string) bool {

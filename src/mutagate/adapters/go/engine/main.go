@@ -1,5 +1,8 @@
-// Command engine finds the mutants of one Go package, and writes a copy of the package that holds them all, each
-// behind a run-time switch. It reads a request from the JSON file that it is given, and prints a response.
+// Command engine finds the mutants of one Go package, and writes a copy of the package that holds the wanted ones,
+// each behind a run-time switch. It reads two lines of JSON, and answers each with one:
+//
+//  1. a request, answered with a listing of the mutants;
+//  2. the indexes of the wanted mutants, answered with a plan for each.
 package main
 
 import (
@@ -21,15 +24,21 @@ type request struct {
 	GoArch      string
 	Operators   []string
 	KeepNoise   bool // test what no test should assert, too
+	KeepNames   bool // a mutant is valid even if it leaves a variable, a label or an import unused
 	Isolate     bool // switch nothing, and leave even validity to the compiler
+	FirstSite   int  // several packages are linked into one binary, so each has its own range of switches
 	Out         string
 }
 
-type response struct {
+type listing struct {
 	Mutants   []*mutant
-	Overlay   map[string]string
 	Generated []string
-	Problem   string // why the package could not be type-checked
+	Problem   string // why the package could not be parsed or type-checked
+}
+
+type plans struct {
+	Mutants []*mutant
+	Overlay map[string]string
 }
 
 // A plan says how a mutant is to be tested.
@@ -43,46 +52,75 @@ const (
 )
 
 func main() {
-	if err := run(os.Args[1]); err != nil {
+	if err := run(json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 }
 
-func run(requestPath string) error {
-	data, err := os.ReadFile(requestPath)
-	if err != nil {
-		return err
-	}
+func run(in *json.Decoder, out *json.Encoder) error {
 	var req request
-	if err := json.Unmarshal(data, &req); err != nil {
+	if err := in.Decode(&req); err != nil {
 		return err
 	}
-	res, err := analyse(req)
-	if err != nil {
-		return err
-	}
-	return json.NewEncoder(os.Stdout).Encode(res)
-}
-
-func analyse(req request) (*response, error) {
 	p, err := load(req, req.Files)
 	if err != nil {
-		return nil, err
+		return out.Encode(listing{Problem: err.Error()})
 	}
-	res := p.findMutants()
-	if req.Isolate || p.typeError != nil {
-		return res, nil
+	listed := p.list()
+	if err := out.Encode(listed); err != nil {
+		return err
+	}
+	var wanted []int
+	if err := in.Decode(&wanted); err != nil {
+		return err
+	}
+	planned, err := p.plan(listed, wanted)
+	if err != nil {
+		return err
+	}
+	return out.Encode(planned)
+}
+
+func (p *pkg) list() listing {
+	var listed listing
+	if p.typeError != nil {
+		listed.Problem = p.typeError.Error()
+	}
+	for _, f := range p.files {
+		switch {
+		case !f.wanted:
+		case f.generated():
+			listed.Generated = append(listed.Generated, f.name)
+		default:
+			listed.Mutants = append(listed.Mutants, p.mutantsOf(f)...)
+		}
+	}
+	return listed
+}
+
+func (l listing) pick(indexes []int) []*mutant {
+	var picked []*mutant
+	for _, index := range indexes {
+		picked = append(picked, l.Mutants[index])
+	}
+	return picked
+}
+
+func (p *pkg) plan(listed listing, wanted []int) (plans, error) {
+	planned := plans{Mutants: listed.pick(wanted), Overlay: map[string]string{}}
+	if p.Isolate || p.typeError != nil {
+		return planned, nil
 	}
 	// Only the mutants of constants need the tests read, which takes as long again.
 	seesTests := false
-	if slices.ContainsFunc(res.Mutants, p.changesConstant) {
-		if whole, err := load(req, slices.Concat(req.Files, req.TestFiles)); err == nil && whole.typeError == nil {
-			p, res, seesTests = whole, whole.findMutants(), true
+	if slices.ContainsFunc(planned.Mutants, p.changesConstant) {
+		if whole, err := load(p.request, slices.Concat(p.Files, p.TestFiles)); err == nil && whole.typeError == nil {
+			p, planned.Mutants, seesTests = whole, whole.list().pick(wanted), true
 		}
 	}
 	sites := newSites(p)
-	for _, m := range res.Mutants {
+	for _, m := range planned.Mutants {
 		switch {
 		case m.Plan != separate || m.file.usesCgo():
 		case seesTests && p.changesConstant(m):
@@ -91,22 +129,5 @@ func analyse(req request) (*response, error) {
 			sites.place(m)
 		}
 	}
-	return res, sites.write(res.Overlay)
-}
-
-func (p *pkg) findMutants() *response {
-	res := &response{Mutants: []*mutant{}, Overlay: map[string]string{}, Generated: []string{}}
-	if p.typeError != nil {
-		res.Problem = p.typeError.Error()
-	}
-	for _, f := range p.files {
-		switch {
-		case !f.wanted:
-		case f.generated():
-			res.Generated = append(res.Generated, f.name)
-		default:
-			res.Mutants = append(res.Mutants, p.mutantsOf(f)...)
-		}
-	}
-	return res
+	return planned, sites.write(planned.Overlay)
 }

@@ -3,9 +3,8 @@ package main
 import (
 	"go/ast"
 	"go/token"
-	"go/types"
-	"math/big"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -76,6 +75,22 @@ var swaps = map[token.Token][]swap{
 
 var dropOperator = swap{"SelfAssignment", token.ASSIGN}
 
+var textOpposites = [][2]string{
+	{"HasPrefix", "HasSuffix"}, {"TrimPrefix", "TrimSuffix"}, {"CutPrefix", "CutSuffix"}, {"TrimLeft", "TrimRight"},
+	{"ToUpper", "ToLower"}, {"Index", "LastIndex"}, {"IndexByte", "LastIndexByte"},
+}
+
+// By what stands before the name in a function's full name. The builtins have nothing there.
+var opposites = map[string][][2]string{
+	"":             {{"min", "max"}},
+	"math.":        {{"Min", "Max"}, {"Floor", "Ceil"}},
+	"slices.":      {{"Min", "Max"}, {"MinFunc", "MaxFunc"}},
+	"strings.":     textOpposites,
+	"bytes.":       textOpposites,
+	"unicode.":     {{"ToUpper", "ToLower"}, {"IsUpper", "IsLower"}},
+	"(time.Time).": {{"Before", "After"}},
+}
+
 type edit struct {
 	start, end  int
 	replacement string
@@ -110,11 +125,13 @@ func (fd *finder) visit(node ast.Node) {
 	case *ast.BinaryExpr:
 		if !fd.info.Types[n].IsType() && !fd.info.Types[n.Y].IsType() && !isTilde(n.Y) { // not a union of types
 			fd.swapToken(n.OpPos, n.Op)
+			fd.dropOperands(n)
 		}
 	case *ast.IncDecStmt:
 		fd.swapToken(n.TokPos, n.Tok)
 	case *ast.AssignStmt:
 		fd.swapToken(n.TokPos, n.Tok)
+		fd.remove(n)
 	case *ast.BranchStmt:
 		fd.swapToken(n.TokPos, n.Tok)
 	case *ast.UnaryExpr:
@@ -125,19 +142,29 @@ func (fd *finder) visit(node ast.Node) {
 			fd.add("NegationRemoval", n.OpPos, n.OpPos+1, "")
 		}
 	case *ast.Ident:
-		if opposite, ok := map[string]string{"true": "false", "false": "true"}[n.Name]; ok && fd.info.Uses[n] == types.Universe.Lookup(n.Name) {
+		if opposite, ok := map[string]string{"true": "false", "false": "true"}[n.Name]; ok && fd.isPredeclared(n) {
 			fd.add("BooleanLiteral", n.Pos(), n.End(), opposite)
 		}
 	case *ast.BasicLit:
-		if n.Kind == token.INT {
-			fd.add("IntegerLiteral", n.Pos(), n.End(), successor(n.Value))
-		}
-	case *ast.ExprStmt, *ast.DeferStmt:
-		if callOf(n.(ast.Stmt)) != nil {
-			fd.add("CallRemoval", n.Pos(), n.End(), "")
-		}
+		fd.changeLiteral(n)
+	case *ast.CallExpr:
+		fd.callOpposite(n)
+	case *ast.KeyValueExpr:
+		fd.dropField(n)
+	case *ast.ExprStmt, *ast.DeferStmt, *ast.SendStmt, *ast.GoStmt:
+		fd.remove(n.(ast.Stmt))
 	case *ast.ReturnStmt:
-		fd.dropErrors(n)
+		fd.replaceResults(n)
+	case *ast.FuncDecl:
+		fd.skipFunction(n.Type, n.Body)
+	case *ast.FuncLit:
+		if enclosingFunction(fd.path[:len(fd.path)-1]) == nil {
+			fd.skipFunction(n.Type, n.Body)
+		}
+	case *ast.ForStmt:
+		fd.skipLoop(n.Body)
+	case *ast.RangeStmt:
+		fd.skipLoop(n.Body)
 	case *ast.IfStmt:
 		fd.force(n.Cond)
 		fd.empty(n.Body)
@@ -156,10 +183,14 @@ func (fd *finder) visit(node ast.Node) {
 	}
 }
 
+func (fd *finder) parent() ast.Node { return fd.path[len(fd.path)-2] }
+
+func (fd *finder) enabled(operator string) bool { return slices.Contains(fd.Operators, operator) }
+
 // add records a mutant of the node being visited or, if one is given, of that child of it.
 func (fd *finder) add(operator string, from, to token.Pos, replacement string, child ...ast.Node) {
 	change := edit{fd.file.offset(from), fd.file.offset(to), replacement}
-	if !slices.Contains(fd.Operators, operator) || fd.seen[change] || fd.file.text(from, to) == replacement {
+	if !fd.enabled(operator) || fd.seen[change] || fd.file.text(from, to) == replacement {
 		return
 	}
 	fd.seen[change] = true
@@ -184,57 +215,33 @@ func (fd *finder) force(condition ast.Expr) {
 	fd.add("ConditionFalse", condition.Pos(), condition.End(), "false", condition)
 }
 
-func (fd *finder) empty(block *ast.BlockStmt) {
-	if fd.worthEmptying(block.List) {
-		fd.add("BranchRemoval", block.Pos(), block.End(), "{}", block)
-	}
-}
-
-func (fd *finder) emptyClause(body []ast.Stmt) {
-	if fd.worthEmptying(body) {
-		fd.add("BranchRemoval", body[0].Pos(), body[len(body)-1].End(), "")
-	}
-}
-
-// worthEmptying is false where removing a call makes the same edit.
-func (fd *finder) worthEmptying(body []ast.Stmt) bool {
-	return len(body) > 1 || len(body) == 1 && (callOf(body[0]) == nil || !slices.Contains(fd.Operators, "CallRemoval"))
-}
-
-func (fd *finder) dropErrors(ret *ast.ReturnStmt) {
-	var results *ast.FieldList
-	for _, node := range fd.path {
-		switch function := node.(type) {
-		case *ast.FuncDecl:
-			results = function.Type.Results
-		case *ast.FuncLit:
-			results = function.Type.Results
-		}
-	}
-	if results == nil || results.NumFields() != len(ret.Results) {
+// dropOperands puts the operator's neutral value in place of each operand. In a chain, only the ends count.
+func (fd *finder) dropOperands(expr *ast.BinaryExpr) {
+	if !isLogical(expr) {
 		return
 	}
-	values := ret.Results
-	for _, field := range results.List {
-		count := max(len(field.Names), 1)
-		if name, ok := field.Type.(*ast.Ident); ok && name.Name == "error" {
-			for _, value := range values[:count] {
-				fd.add("ErrorToNil", value.Pos(), value.End(), "nil")
-			}
+	for _, operand := range []ast.Expr{expr.X, expr.Y} {
+		if inner, ok := ast.Unparen(operand).(*ast.BinaryExpr); !ok || inner.Op != expr.Op {
+			fd.add("OperandRemoval", operand.Pos(), operand.End(), strconv.FormatBool(expr.Op == token.LAND), operand)
 		}
-		values = values[count:]
 	}
 }
 
-func callOf(stmt ast.Stmt) *ast.CallExpr {
-	switch s := stmt.(type) {
-	case *ast.ExprStmt:
-		call, _ := ast.Unparen(s.X).(*ast.CallExpr)
-		return call
-	case *ast.DeferStmt:
-		return s.Call
+// callOpposite renames the function of a call.
+func (fd *finder) callOpposite(call *ast.CallExpr) {
+	name, ok := call.Fun.(*ast.Ident)
+	if selector, isSelector := call.Fun.(*ast.SelectorExpr); isSelector {
+		name, ok = selector.Sel, true
 	}
-	return nil
+	if !ok {
+		return
+	}
+	owner := strings.TrimSuffix(fd.calleeName(call), name.Name)
+	for _, pair := range opposites[owner] {
+		if index := slices.Index(pair[:], name.Name); index >= 0 && fd.calleeName(call) != "" {
+			fd.add("OppositeCall", name.Pos(), name.End(), pair[1-index])
+		}
+	}
 }
 
 // isConditionCase is whether path ends in a case of a switch that has no tag.
@@ -246,17 +253,4 @@ func isConditionCase(path []ast.Node) bool {
 func isTilde(expr ast.Expr) bool {
 	unary, ok := expr.(*ast.UnaryExpr)
 	return ok && unary.Op == token.TILDE
-}
-
-// successor adds one to an integer literal, and keeps its base.
-func successor(literal string) string {
-	value, _ := new(big.Int).SetString(literal, 0)
-	value.Add(value, big.NewInt(1))
-	if len(literal) < 2 || literal[0] != '0' {
-		return value.String()
-	}
-	if base, ok := map[string]int{"0x": 16, "0b": 2, "0o": 8}[strings.ToLower(literal[:2])]; ok {
-		return literal[:2] + value.Text(base)
-	}
-	return "0" + value.Text(8)
 }

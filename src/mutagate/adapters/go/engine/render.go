@@ -63,7 +63,7 @@ func (s *sites) instrument() (sources map[string][]byte, culprits []*site) {
 	slices.SortFunc(live, func(a, b *site) int {
 		return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(b.to, a.to), cmp.Compare(a.kind, b.kind))
 	})
-	filled := strings.NewReplacer("PACKAGE", s.types.Name(), "SITES", fmt.Sprint(len(s.all)+1)).Replace(switchSource)
+	filled := strings.NewReplacer("PACKAGE", s.types.Name(), "FIRST", fmt.Sprint(s.FirstSite), "SITES", fmt.Sprint(len(s.all))).Replace(switchSource)
 	sources = map[string][]byte{switchFile: []byte(filled)}
 	switchTree, _ := s.parse(switchFile, sources[switchFile])
 	trees, renderers := []*ast.File{switchTree}, map[token.Pos]*renderer{}
@@ -128,6 +128,10 @@ func (r *renderer) render(from, to token.Pos) {
 func (r *renderer) renderSite(st *site) {
 	turn := fmt.Sprintf("mutagateAt(%d)", st.id)
 	switch st.kind {
+	case entrySite:
+		fmt.Fprintf(&r.out, "{ if %s != 0 %s };", turn, st.mutants[0].Replacement)
+	case fieldSite:
+		r.around(st, st.from, fmt.Sprintf("func() (mutagateZero %s) { if %s != 0 { return }; return ", st.types[0], turn), " }()")
 	case bodySite:
 		r.around(st, st.from, "if "+turn+" == 0 { ", " }")
 	case statementSite:

@@ -26,11 +26,13 @@ type site struct {
 type siteKind int
 
 const (
-	bodySite      siteKind = iota // the statements of a branch
+	entrySite     siteKind = iota // the opening brace of a function or a loop
+	bodySite                      // the statements of a branch
 	statementSite                 // any statement that declares nothing
 	defineSite                    // a, b := ...
 	postSite                      // the third clause of a for
 	valueSite                     // the value in a var declaration
+	fieldSite                     // the value of a field in a table
 	conditionSite                 // a condition, or the right side of && or ||
 	useSite                       // a constant expression whose value the mutant of a const declaration changes
 	constantSite                  // a whole constant expression, where a variable may stand
@@ -76,6 +78,14 @@ func (s *sites) siteFor(m *mutant) *site {
 	if m.Operator == "BranchRemoval" {
 		return s.bodyFor(m)
 	}
+	if block, ok := m.node().(*ast.BlockStmt); ok {
+		found := s.at(entrySite, m.file, block)
+		found.to = block.Lbrace + 1
+		return found
+	}
+	if found := s.fieldFor(m); found != nil {
+		return found
+	}
 	path, constant := m.path, -1
 	for i := len(path) - 1; i > 0; i-- {
 		if s.mustBeConstant(path[i], path[:i]) {
@@ -116,11 +126,13 @@ func (s *sites) siteFor(m *mutant) *site {
 func (s *sites) at(kind siteKind, f *file, node ast.Node, types ...string) *site {
 	key := siteKey{kind, node}
 	if s.byNode[key] == nil {
-		s.byNode[key] = &site{kind: kind, file: f, from: node.Pos(), to: node.End(), node: node, types: types, id: len(s.all) + 1}
+		s.byNode[key] = &site{kind: kind, file: f, from: node.Pos(), to: node.End(), node: node, types: types, id: s.nextID()}
 		s.all = append(s.all, s.byNode[key])
 	}
 	return s.byNode[key]
 }
+
+func (s *sites) nextID() int { return s.FirstSite + len(s.all) }
 
 func (s *sites) bodyFor(m *mutant) *site {
 	body := bodyOf(m.node())
@@ -144,15 +156,31 @@ func (s *sites) constantFor(m *mutant, expr ast.Expr, parent ast.Node) *site {
 }
 
 func (s *sites) valueFor(m *mutant, value ast.Node, spec *ast.ValueSpec) *site {
-	text := m.file.text(value.Pos(), value.End())
-	seesItsFrame := strings.Contains(text, "recover(") || strings.Contains(text, "Caller")
-	if len(spec.Names) != 1 || seesItsFrame {
+	if len(spec.Names) != 1 || seesItsFrame(m.file, value) {
 		return nil
 	}
 	if name, ok := s.spell(s.info.TypeOf(spec.Names[0]), m.file, value.Pos()); ok {
 		return s.at(valueSite, m.file, value, name)
 	}
 	return nil
+}
+
+// fieldFor keeps a whole table from being copied for each field of each row.
+func (s *sites) fieldFor(m *mutant) *site {
+	field, ok := m.node().(*ast.KeyValueExpr)
+	if !ok || !slices.ContainsFunc(m.path[:len(m.path)-2], isCompositeLiteral) || seesItsFrame(m.file, field) {
+		return nil
+	}
+	if name, ok := s.spell(s.info.TypeOf(field.Key), m.file, field.Pos()); ok {
+		return s.at(fieldSite, m.file, field.Value, name)
+	}
+	return nil
+}
+
+// seesItsFrame is whether code may notice that it was moved into a function literal.
+func seesItsFrame(f *file, node ast.Node) bool {
+	text := f.text(node.Pos(), node.End())
+	return strings.Contains(text, "recover(") || strings.Contains(text, "Caller")
 }
 
 func (s *sites) statementFor(m *mutant, stmt ast.Stmt) *site {
@@ -235,6 +263,11 @@ func isLogical(expr *ast.BinaryExpr) bool { return expr.Op == token.LAND || expr
 
 func isValueSpec(node ast.Node) bool {
 	_, ok := node.(*ast.ValueSpec)
+	return ok
+}
+
+func isCompositeLiteral(node ast.Node) bool {
+	_, ok := node.(*ast.CompositeLit)
 	return ok
 }
 

@@ -2,80 +2,103 @@ package main
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 	"strings"
 )
 
-// A validator type-checks one mutated declaration at a time, against a package whose other bodies are stubs.
+// A validator tells whether a mutant compiles.
 type validator struct {
 	*pkg
-	stubs      []*ast.File
 	importUses map[*file]map[any][]int // the offsets at which each import is used
 }
 
 func newValidator(p *pkg) *validator {
-	v := &validator{pkg: p, importUses: map[*file]map[any][]int{}}
-	for _, f := range p.files {
-		stub := *f.tree
-		stub.Decls = nil
-		for _, decl := range f.tree.Decls {
-			stub.Decls = append(stub.Decls, stubOf(decl))
-		}
-		v.stubs = append(v.stubs, &stub)
-	}
-	return v
+	return &validator{pkg: p, importUses: map[*file]map[any][]int{}}
 }
 
-// problem says why a mutant does not compile, or nothing.
+// problem says why a mutant does not compile, or nothing. The mutated declaration is added to the checked package
+// with blank names, so the cost does not depend on the size of the package.
 func (v *validator) problem(m *mutant) string {
 	if v.plainlyValid(m) {
 		return ""
 	}
-	_, problem := v.checkMutated(m, v.stubs, nil)
-	return problem
+	mutated, problem := v.parseMutated(m)
+	if problem != "" {
+		return problem
+	}
+	blankNames(mutated.Decls[len(mutated.Decls)-1])
+	return v.firstReal(v.checkInto(v.types, []*ast.File{mutated}, nil))
 }
 
-// checkMutated checks the given trees, one for each file, with the mutant's declaration replaced.
-func (v *validator) checkMutated(m *mutant, others []*ast.File, info *types.Info) (*types.Package, string) {
-	if v.strandsImport(m) {
+// checkWholePackage checks all files, with the mutant's declaration replaced.
+func (v *validator) checkWholePackage(m *mutant, info *types.Info) (*types.Package, string) {
+	mutated, problem := v.parseMutated(m)
+	if problem != "" {
+		return nil, problem
+	}
+	var trees []*ast.File
+	for _, f := range v.files {
+		rest := *f.tree
+		rest.Decls = slices.DeleteFunc(slices.Clone(rest.Decls), func(decl ast.Decl) bool { return decl == m.path[0] })
+		trees = append(trees, &rest)
+	}
+	checked, problems := v.check(append(trees, mutated), info)
+	return checked, v.firstReal(problems)
+}
+
+// parseMutated gives a file with only the imports and the mutated declaration.
+func (v *validator) parseMutated(m *mutant) (*ast.File, string) {
+	if !v.KeepNames && v.strandsImport(m) {
 		return nil, "an import is no longer used"
 	}
-	decl := m.path[0].(ast.Decl)
-	header := m.file.tree.Name.End()
-	for _, other := range m.file.tree.Decls {
-		if gen, ok := other.(*ast.GenDecl); ok && gen.Tok == token.IMPORT {
-			header = gen.End()
-		}
-	}
-	mutated, err := v.parse(m.File, []byte(m.file.text(m.file.tree.FileStart, header)+"\n"+m.applied(decl.Pos(), decl.End())))
+	decl := m.path[0]
+	mutated, err := v.parse(m.File, []byte(m.file.header()+"\n"+m.applied(decl.Pos(), decl.End())))
 	if err != nil {
 		return nil, "a syntax error"
 	}
-	trees := append(slices.Clone(others), mutated)
-	own := slices.Index(v.files, m.file)
-	rest := *trees[own]
-	index := slices.Index(m.file.tree.Decls, decl)
-	rest.Decls = slices.Delete(slices.Clone(rest.Decls), index, index+1)
-	trees[own] = &rest
-	checked, problems := v.check(trees, info)
-	for _, problem := range problems {
-		if isUnusedImport := strings.Contains(problem.Msg, `" imported `); !isUnusedImport { // the cutting causes those
-			return nil, problem.Msg
-		}
-	}
-	return checked, ""
+	return mutated, ""
 }
 
-// plainlyValid spares the type checker the commonest mutants, and the literals of large tables.
+func (v *validator) firstReal(problems []types.Error) string {
+	for _, problem := range problems {
+		isUnusedImport := strings.Contains(problem.Msg, `" imported `) // cutting the file apart causes those
+		isUnusedName := strings.Contains(problem.Msg, "declared and not used")
+		if !isUnusedImport && !(isUnusedName && v.KeepNames) {
+			return problem.Msg
+		}
+	}
+	return ""
+}
+
+func blankNames(decl ast.Decl) {
+	switch d := decl.(type) {
+	case *ast.FuncDecl:
+		d.Name.Name = "_"
+	case *ast.GenDecl:
+		for _, spec := range d.Specs {
+			switch s := spec.(type) {
+			case *ast.TypeSpec:
+				s.Name.Name = "_"
+			case *ast.ValueSpec:
+				for _, name := range s.Names {
+					name.Name = "_"
+				}
+			}
+		}
+	}
+}
+
+// plainlyValid spares the type checker the commonest mutants, and those of large tables.
 func (v *validator) plainlyValid(m *mutant) bool {
 	switch m.Operator {
 	case "IncrementDecrement":
 		return true
+	case "FieldRemoval":
+		return v.KeepNames
 	case "ConditionalBoundary", "ConditionalNegation":
 		return !v.isConstant(m.node()) && m.file.src[m.End] == ' '
-	case "IntegerLiteral", "BooleanLiteral":
+	case "IntegerLiteral", "BooleanLiteral", "FloatLiteral", "StringLiteral":
 		parent := m.path[len(m.path)-2]
 		_, isElement := parent.(*ast.CompositeLit)
 		if pair, ok := parent.(*ast.KeyValueExpr); isElement || ok && pair.Value == m.node() {
@@ -119,40 +142,4 @@ func (v *validator) findImportUses(f *file) map[any][]int {
 		return true
 	})
 	return uses
-}
-
-func stubOf(decl ast.Decl) ast.Decl {
-	switch d := decl.(type) {
-	case *ast.FuncDecl:
-		stub := *d
-		if d.Body != nil {
-			forever := &ast.ForStmt{For: d.Body.Lbrace, Body: &ast.BlockStmt{Lbrace: d.Body.Lbrace, Rbrace: d.Body.Rbrace}}
-			stub.Body = &ast.BlockStmt{Lbrace: d.Body.Lbrace, List: []ast.Stmt{forever}, Rbrace: d.Body.Rbrace}
-		}
-		return &stub
-	case *ast.GenDecl:
-		stub := *d
-		stub.Specs = slices.Clone(d.Specs)
-		for i, spec := range d.Specs {
-			if value, ok := spec.(*ast.ValueSpec); ok && len(value.Values) == 1 {
-				stub.Specs[i] = &ast.ValueSpec{Names: value.Names, Type: value.Type, Values: []ast.Expr{emptied(value.Values[0])}}
-			}
-		}
-		return &stub
-	}
-	return decl
-}
-
-// emptied drops the elements of a table, unless they decide its type.
-func emptied(value ast.Expr) ast.Expr {
-	literal, ok := value.(*ast.CompositeLit)
-	if !ok {
-		return value
-	}
-	if array, ok := literal.Type.(*ast.ArrayType); ok {
-		if _, counted := array.Len.(*ast.Ellipsis); counted {
-			return value
-		}
-	}
-	return &ast.CompositeLit{Type: literal.Type, Lbrace: literal.Lbrace, Rbrace: literal.Rbrace}
 }
