@@ -48,3 +48,9 @@ def bench_scale(session: nox.Session) -> None:
 def bench_python(session: nox.Session) -> None:
     """Compare the Python runner with `mutmut run`, and with edits in a copy: -- --help"""
     session.run(sys.executable, "-m", "benchmarks.python_runner", *session.posargs)
+
+
+@nox.session(name="bench-reuse", python=False, default=False)
+def bench_reuse(session: nox.Session) -> None:
+    """Replay a project's commits with the store, or time `run --mutant`: -- --help"""
+    session.run(sys.executable, "-m", "benchmarks.reuse", *session.posargs)

@@ -141,9 +141,15 @@ def test_expired_debt_fails_the_gate(red):
     assert (red.check().code, red.check().states.count("expired"), red("lint").code) == (1, 1, 1)
 
 
-def test_baseline_refuses_a_partial_result(red):
-    red("run", "--only", "port/app.ts")
-    assert red("baseline", "app").error == "partial-result"
+def test_baseline_adopts_a_port_file_by_file(red):
+    red.write("port/new.ts", "e > 5;\n")
+    for file in ("app.ts", "new.ts"):
+        red("run", "--only", f"port/{file}")
+        assert red("baseline", "app").code == 0
+    assert red("run").code == 0
+    red.write("port/new.ts", "e > 5;\nf > 6;\n")
+    red("run", "--only", "port/new.ts")
+    assert red("baseline", "app").error == "debt-would-grow"
 
 
 @pytest.mark.parametrize(("commit", "run"), [(False, False), (True, True)])

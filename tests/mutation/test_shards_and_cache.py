@@ -4,7 +4,6 @@ import sys
 
 import pytest
 
-from mutagate.mutation import cache
 from tests.stand_ins import marker_tool
 from tests.support import app
 
@@ -118,15 +117,14 @@ def test_an_allowlist_edit_alone_costs_no_run_and_no_set_up(cached):
     )
     assert "reused" in cached("run").out
     assert not cached.judged("run", "--no-cache")["reused"]
-    assert not cached.judged("run", "--shard", "1/1")["reused"]
 
 
 @pytest.mark.parametrize(
     "file",
-    ["port/src/lib.rs", "port/tests/new.rs", "port/ignored.txt", "common/data.txt", "gates/app.yaml", "Cargo.lock"],
+    ["port/src/lib.rs", "port/tests/new.rs", "port/ignored.txt", "common/data.txt", "Cargo.lock"],
 )
 def test_any_change_that_may_matter_is_a_miss(cached, file):
-    cached.write(file, (cached.read(file) if (cached.root / file).exists() else "") + "\n")
+    cached.write(file, (cached.read(file) if (cached.root / file).exists() else "") + "fn more() {}\n")
     assert not cached.judged("run")["reused"]
 
 
@@ -138,18 +136,14 @@ def test_another_tool_version_or_a_damaged_entry_is_a_miss(cached):
     assert not cached.judged("run")["reused"]
 
 
-def test_errors_are_not_cached_and_the_cache_is_bounded(cached):
-    cached.monkeypatch.setattr(cache, "KEPT_ENTRIES", 2)
+def test_the_verdicts_of_a_run_that_ends_in_an_error_are_not_kept(cached):
     cargo = cached.outside / "bin/cargo"
     working = cargo.read_text()
     cargo.write_text(working.replace("CaughtMutant", "Timeout"))
     cached.write("common/data.txt", "new")
     assert cached("run").code == 2
     cargo.write_text(working)
-    for number in range(3):
-        assert cached("run").code == 0
-        cached.write("common/data.txt", str(number))
-    assert len(list(cached.root.glob("build/mutagate/cache/*"))) == 2
+    assert cached("run").code == 0
 
 
 def test_repeat_names_a_mutant_whose_verdict_varies(repo):

@@ -2,8 +2,12 @@
 
 import pytest
 
-from mutagate.source.added_tests import inline_tests_weakened, only_adds_tests
+from mutagate.mutation.reuse.changes import Changes
+from mutagate.mutation.reuse.snapshot import FileState
 from mutagate.source.file import Source
+from mutagate.source.inline_tests import inline_tests_weakened
+from mutagate.source.units import split_into_units
+from tests.mutation import test_reuse
 from tests.support import REASON, app
 
 SOURCE = """\
@@ -51,7 +55,9 @@ def scopes_tested(repo):
         (None, "1 + 1", "2 + 2", ALL - {"sum"}),
         (None, "  return a + 1", "  // Stryker disable all\n  return a + 1", ALL - {"sum"}),
         ("allowlists/app.yaml", REASON, "Another reason.", {"Two.go"}),
-        ("gates/app.yaml", "tool:", "# edited\ntool:", ALL),
+        (None, "  return a + 1", "  // A remark.\n  return a + 1", set()),
+        ("gates/app.yaml", "tool:", "# edited\nlimits: {lost: 9}\ntool:", set()),
+        ("gates/app.yaml", "tool:", "args: [more]\ntool:", ALL),
         ("port/data.txt", "text", "other", ALL),
         ("common/data.txt", "text", "other", ALL),
         ("port/README.md", "text", "other", set()),
@@ -201,7 +207,13 @@ CS = "using Lib;\nnamespace T;\npublic class A {\n  [Fact]\n  public void One() 
     ],
 )
 def test_only_whole_new_tests_are_harmless(file, old, new, harmless):
-    assert only_adds_tests(Source(file, old), Source(file, new)) == harmless
+    def snapshot(text):
+        units = split_into_units(Source(file, text), is_test_file=True)
+        return {file: FileState("", "test", units)} if text else {}
+
+    changes = Changes(snapshot(old), snapshot(new), {})
+    old_tests = changes.graphs[0].units.keys() & changes.edited_tests
+    assert (not changes.shared and not old_tests) == harmless
 
 
 def test_tests_inside_a_rust_source_file():
@@ -234,3 +246,29 @@ def test_a_change_inside_a_submodule_is_seen(repo):
     assert repo.judged("run", "--since", "HEAD")["status"] == "skipped"
     repo.edit("vendor/more.ts", "a + b", "a - b")
     assert repo.judged("run", "--since", "HEAD")["status"] == "passed"
+
+
+@pytest.mark.needs("go")
+@pytest.mark.parametrize(
+    ("file", "old", "new", "scopes"),
+    [
+        ("a_test.go", "Add(2, 3) != 5", "Add(2, 0) != 2", {"Add"}),
+        ("a_test.go", "func TestAdd(t *testing.T) { if Add(2, 3) != 5 { t.Fail() } }", "", {"Add"}),
+        ("a_test.go", "func TestAdd", "// A remark.\nfunc TestAdd", set()),
+        ("a_test.go", "func TestAdd", "func TestAll(t *testing.T) { Add(1, 1); Mul(1, 1) }\nfunc TestAdd", {"Mul"}),
+        ("a_test.go", "func TestAdd", "func init() {}\nfunc TestAdd", {"Add", "Sub", "Mul"}),
+        ("LICENSE", "", "Text.", set()),
+        (".github/workflows/ci.yml", "", "on: push", set()),
+        ("testdata/cases.md", "", "Text.", {"Add", "Sub", "Mul"}),
+    ],
+)
+def test_with_no_store_an_edited_test_is_narrowed_to_what_it_reaches(repo, file, old, new, scopes):
+    repo.write("port/go.mod", "module port\n\ngo 1.22\n")
+    repo.write("port/a.go", test_reuse.SOURCE)
+    repo.write("port/a_test.go", test_reuse.TESTS)
+    entry = "{file: a.go, scope: Mul, line: 'func Mul(a, b int) int { return a * b }', mutator: Arithmetic, replacement: /, reason: why}"
+    repo.write("allowlists/app.yaml", f"entries:\n- {entry}\n")
+    repo.gate("app", tool="go", path="port", operators=["Arithmetic"], verify=False)
+    repo.commit()
+    repo.write(f"port/{file}", repo.read(f"port/{file}").replace(old, new) if old else new)
+    assert scopes_tested(repo) == scopes

@@ -1,6 +1,5 @@
 """Writing entries for the survivors of a result. No tool is run."""
 
-import fnmatch
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +16,7 @@ from mutagate.core.identity import IdentifiedMutant
 from mutagate.core.judge import EXCUSED_BY, judged_status
 from mutagate.core.mutant import UNDETECTED, Kind
 from mutagate.core.policy import entry_problem, reason_problem
+from mutagate.core.scope_names import scopes_named
 from mutagate.project.globs import Globs
 from mutagate.project.port import Port
 from mutagate.source.checkout import Checkout
@@ -120,9 +120,10 @@ def select_survivors(result: StoredResult, wanted: SurvivorFilter) -> list[Ident
     grouper = Grouper()
     group = grouper.key(result.find(wanted.like)) if wanted.like else None
     result.require_unchanged(is_wanted_file)
+    scopes = scopes_named(wanted.scope or "*", {mutant.scope for mutant in result.record.mutants})
     selected = []
     for survivor in result.assess().survivors:
-        if wanted.scope and not _is_in_scope(survivor.place.scope.name, wanted.scope):
+        if wanted.scope and survivor.place.scope.name not in scopes:
             continue
         if wanted.mutator and survivor.mutant.mutator.casefold() != wanted.mutator.casefold():
             continue
@@ -139,10 +140,6 @@ def _file_filter(port: Port, pattern: str) -> Callable[[str], bool]:
     from_here = files.within(port.root, Path(pattern))
     globs = Globs([pattern.replace("\\", "/").removeprefix("./")])
     return lambda file: file == from_here or globs.match_any({file, *port.names(file)})
-
-
-def _is_in_scope(name: str, pattern: str) -> bool:
-    return fnmatch.fnmatchcase(name, pattern) or fnmatch.fnmatchcase(name, f"{pattern}.*")
 
 
 def _put_in_place_of(document: Document, entry: Entry, old_entries: list[Entry]) -> None:

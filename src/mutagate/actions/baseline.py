@@ -1,4 +1,4 @@
-"""`baseline`: recording the survivors of a full result as debt."""
+"""`baseline`: recording the survivors of a result as debt."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,7 @@ from mutagate.actions.approvals import Approval, Approver
 from mutagate.actions.stored_result import StoredResult
 from mutagate.allowlist.editing import editing
 from mutagate.core.assessment import Assessment
+from mutagate.core.entry import Entry
 from mutagate.core.identity import IdentifiedMutant
 from mutagate.system.errors import Code, MutagateError
 from mutagate.system.text import pluralize
@@ -22,14 +23,14 @@ class BaselineChange(NamedTuple):
 
 
 def record_baseline(result: StoredResult, approval: Approval, *, may_grow: bool) -> BaselineChange:
-    result.require_full()
+    result.require_unchanged()
     approver = Approver(result)
     name = result.port.name
     with editing(result.port) as edit:
         document = edit.document
         assessment = result.assess(document.entries)
         new_debt = _never_reviewed(assessment)
-        if new_debt and not may_grow and any(entry.kind == "debt" for entry in edit.old_entries):
+        if new_debt and not may_grow and _has_a_baseline(result, new_debt, edit.old_entries):
             raise MutagateError(
                 Code.DEBT_WOULD_GROW,
                 f"{name} has a baseline, and {pluralize(len(new_debt), 'survivor')} outside it. Debt only shrinks: "
@@ -43,6 +44,15 @@ def record_baseline(result: StoredResult, approval: Approval, *, may_grow: bool)
                 document.remove(expired)
             document.add(approver.entry(survivor, approval))
     return BaselineChange(len(new_debt), len(paid), len(assessment.survivors) - len(new_debt))
+
+
+def _has_a_baseline(result: StoredResult, new_debt: list[IdentifiedMutant], entries: list[Entry]) -> bool:
+    """With a result for some files or functions, a port can be adopted file by file. `--since` shows new code."""
+    with_debt = {result.port.entry_file(entry.file) for entry in entries if entry.kind == "debt"}
+    partial = result.record.partial
+    if partial is None or partial.since:
+        return bool(with_debt)
+    return any(survivor.mutant.file in with_debt for survivor in new_debt)
 
 
 def _never_reviewed(assessment: Assessment) -> list[IdentifiedMutant]:

@@ -3,18 +3,17 @@
 import contextlib
 import json
 import os
-from importlib import resources
 from pathlib import Path
 from typing import NamedTuple
 
 from mutagate.actions.load import load_gate
+from mutagate.actions.workflow import WORKFLOWS, workflow_text
 from mutagate.adapters import TOOLS, generated_folders
 from mutagate.project.gate_file import LATEST_EDITION, BaseGate, MutationGate
 from mutagate.project.workspace import Workspace
 from mutagate.system.errors import Code, MutagateError
 
 NOXFILE = "from mutagate.nox import register\n\nregister()\n"
-WORKFLOWS = {"github": ".github/workflows/mutagate.yml", "gitlab": ".gitlab/mutagate.yml"}
 
 _NO_PORTS_IN = {"vendor", "testdata", "fixtures", "test", "tests", "examples", "docs", "build", "dist", "target"}
 _DEEPEST = 4
@@ -53,7 +52,7 @@ def init_repository(ci: str | None) -> list[InitFile]:
     texts[workspace.root / "noxfile.py"] = NOXFILE
     if ci:
         tools = {project.tool for project in projects} | {gate.tool for gate in gates}
-        texts[workspace.root / WORKFLOWS[ci]] = _workflow(ci, tools)
+        texts[workspace.root / WORKFLOWS[ci]] = workflow_text(ci, tools, workspace)
     return [_create(path, text, workspace) for path, text in texts.items()]
 
 
@@ -110,17 +109,6 @@ def _gate_text(project: _Project, workspace: Workspace) -> str:
     for key, value in {"path": workspace.relative(project.folder), **project.gate_keys}.items():
         gate_text += f"{key}: {json.dumps(value, ensure_ascii=False)}\n"
     return gate_text
-
-
-def _workflow(ci: str, tools: set[str]) -> str:
-    """A template's line that ends in `# for TOOL` stays only where a gate uses that tool."""
-    template = (resources.files(__package__) / "workflows" / f"{ci}.yml").read_text("utf-8")
-    workflow = ""
-    for line in template.splitlines():
-        text, _, needed_by = line.partition("  # for ")
-        if not needed_by or tools.intersection(needed_by.split()):
-            workflow += f"{text}\n"
-    return workflow
 
 
 def _create(path: Path, text: str, workspace: Workspace) -> InitFile:

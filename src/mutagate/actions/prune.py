@@ -1,7 +1,5 @@
 """`prune`: removing stale entries, and bringing the others up to date."""
 
-from typing import NamedTuple
-
 from mutagate.actions.stored_result import StoredResult
 from mutagate.allowlist.document import Document
 from mutagate.allowlist.editing import editing
@@ -9,13 +7,7 @@ from mutagate.core.entry import Entry, placed_at, pointed_at
 from mutagate.core.judge import EntryResult
 from mutagate.core.matching import Match
 from mutagate.core.moves import Move
-
-
-class PrunedEntry(NamedTuple):
-    """An entry, and what `prune` did with it."""
-
-    entry: Entry
-    action: str
+from mutagate.record.answers import PrunedEntry
 
 
 def prune_allowlist(result: StoredResult, *, follow: bool, dry_run: bool) -> list[PrunedEntry]:
@@ -24,7 +16,7 @@ def prune_allowlist(result: StoredResult, *, follow: bool, dry_run: bool) -> lis
         pruner = _Pruner(result, edit.document, follow=follow)
         for entry_result in pruner.assessment.entry_results:
             if action := pruner.prune(entry_result):
-                pruned.append(PrunedEntry(entry_result.match.entry, action))
+                pruned.append(PrunedEntry(result.port.name, entry_result.match.entry, action))
     return pruned
 
 

@@ -1,6 +1,7 @@
 """`run`, `check` and `merge`: judging gates, and saving the result as a run."""
 
 import contextlib
+import math
 import time
 import traceback
 from collections.abc import Callable, Mapping
@@ -9,11 +10,13 @@ from typing import NamedTuple
 
 from msgspec import structs
 
+from mutagate.actions.focus import require_named_mutants, updated_result
 from mutagate.actions.load import load_gate, load_port, port_of
 from mutagate.core.mutant import UNDETECTED_VERDICTS
 from mutagate.mutation.merge import merge_gate
 from mutagate.mutation.pipeline import check_report, run_gate
 from mutagate.mutation.planning import can_mutate
+from mutagate.mutation.reuse.store_file import exported
 from mutagate.parity.config import ParityGate
 from mutagate.parity.pipeline import merge_parity, run_parity
 from mutagate.project.gate_file import BaseGate, MutationGate
@@ -28,6 +31,7 @@ from mutagate.source.checkout import Checkout
 from mutagate.system import files
 from mutagate.system.clock import now
 from mutagate.system.errors import Code, MutagateError, as_mutagate_error, internal_error
+from mutagate.system.interrupts import TimeIsUp, time_limit
 from mutagate.system.process.log import CommandLog
 from mutagate.system.progress import PhaseClock, Progress
 
@@ -46,17 +50,49 @@ class SavedRun(NamedTuple):
 
 
 def run_gates(workspace: Workspace, names: list[str], options: RunOptions, display: ProgressDisplay) -> SavedRun:
+    deadline = time.monotonic() + (options.max_time or math.inf)
+    focused: dict[str, GateRecord] = {}
+
     def run(name: str, gate: BaseGate, log: CommandLog) -> GateRecord:
         with display(name) as progress:
             clock = PhaseClock(progress)
-            context = RunContext(options, log, clock)
-            if isinstance(gate, ParityGate):
-                record = run_parity(workspace, name, gate, context)
-            else:
-                record = run_gate(port_of(workspace, name, gate), context)
-            return structs.replace(record, phases=clock.seconds())
+            record = _run_until(deadline, workspace, name, gate, RunContext(options, log, clock))
+            record = structs.replace(record, phases=clock.seconds())
+        if options.focus is None:
+            return record
+        require_named_mutants(record, options.focus[name])
+        focused[name] = record
+        return updated_result(port_of(workspace, name, gate), record, strict=options.strict)
 
-    return judge_and_save(workspace, names, run)
+    saved = judge_and_save(workspace, names, run)
+    return _showing_only(focused, saved) if focused else saved
+
+
+def _run_until(deadline: float, workspace: Workspace, name: str, gate: BaseGate, context: RunContext) -> GateRecord:
+    try:
+        with time_limit(deadline - time.monotonic()):
+            if isinstance(gate, ParityGate):
+                return run_parity(workspace, name, gate, context)
+            return run_gate(port_of(workspace, name, gate), context)
+    except TimeIsUp:
+        message = "--max-time is up, so there is no verdict. What was tested is kept: run the gate again to go on."
+        record = GateRecord(name=name).with_error(MutagateError(Code.OUT_OF_TIME, message))
+    if context.options.shard and isinstance(gate, MutationGate):
+        record.store = exported(port_of(workspace, name, gate))
+    return record
+
+
+def _showing_only(focused: dict[str, GateRecord], saved: SavedRun) -> SavedRun:
+    """What was saved is the whole updated result, but the answer to the command is about what it named."""
+    gates = []
+    for gate in saved.record.gates:
+        own = focused.get(gate.name, gate)
+        about = {
+            key: getattr(gate, key)
+            for key in ("tool", "informational", "path", "gate_file", "allowlist", "seconds", "commands")
+        }
+        gates.append(structs.replace(own, **about, entries=[entry for entry in own.entries if entry.mutant]))
+    return saved._replace(record=structs.replace(saved.record, gates=gates, status=overall_status(gates)))
 
 
 def check_gate(workspace: Workspace, name: str, report: Path, *, strict: bool) -> SavedRun:

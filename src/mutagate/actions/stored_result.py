@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from mutagate.allowlist.reader import read_allowlist
-from mutagate.core.assessment import Assessment
+from mutagate.core.assessment import Assessment, MutantIndex
 from mutagate.core.entry import Entry
 from mutagate.core.identity import IdentifiedMutant
 from mutagate.mutation.port_sources import index_mutants
 from mutagate.mutation.source_state import code_digest
 from mutagate.project.port import Port
 from mutagate.record.convert import RestoredMutants, restore_mutants
-from mutagate.record.schema import GateRecord
+from mutagate.record.schema import GateRecord, MutantRecord
 from mutagate.record.store import RunStore
 from mutagate.system.errors import Code, MutagateError
 
@@ -22,11 +22,14 @@ class StoredResult:
     def __init__(self, port: Port, run: str | None = None) -> None:
         self.port = port
         self._record = _find_record(port, run)
-        restored = RestoredMutants([], [])
+        self._restored = RestoredMutants([], [])
         if self._record:
-            restored = restore_mutants(port.checkout, self._record)
-        self.changed_files = restored.changed_files
-        self.index = index_mutants(port, restored.mutants)
+            self._restored = restore_mutants(port.checkout, self._record)
+        self.changed_files = self._restored.changed_files
+
+    @cached_property
+    def index(self) -> MutantIndex:
+        return index_mutants(self.port, self._restored.mutants)
 
     @property
     def exists(self) -> bool:
@@ -64,14 +67,7 @@ class StoredResult:
             if file in self.changed_files and concerns(file):
                 raise self.outdated_error(file)
 
-    def require_full(self) -> None:
-        if self.record.partial:
-            name = self.port.name
-            message = f"the latest result of {name} is partial. Run `mutagate run {name}` in full, or merge its shards."
-            raise MutagateError(Code.PARTIAL_RESULT, message)
-        self.require_unchanged()
-
-    def find(self, id_prefix: str) -> IdentifiedMutant:
+    def find_record(self, id_prefix: str) -> MutantRecord:
         wanted = id_prefix.strip().lower()
         fitting = [mutant for mutant in self.record.mutants if mutant.id.startswith(wanted)]
         if not fitting or not wanted:
@@ -83,9 +79,20 @@ class StoredResult:
             examples = f"{fitting[0].id} and {fitting[1].id}"
             message = f"`{id_prefix}` starts {len(fitting)} ids, such as {examples}. Give more digits."
             raise MutagateError(Code.UNKNOWN_MUTANT, message)
-        if fitting[0].id not in self.index.by_id:
-            raise self.outdated_error(fitting[0].file)
-        return self.index.by_id[fitting[0].id]
+        return fitting[0]
+
+    def find(self, id_prefix: str) -> IdentifiedMutant:
+        record = self.find_record(id_prefix)
+        if record.id not in self.index.by_id:
+            raise self.outdated_error(record.file)
+        return self.index.by_id[record.id]
+
+    def require_full(self) -> None:
+        if self.record.partial:
+            name = self.port.name
+            message = f"the latest result of {name} is partial. Run `mutagate run {name}` in full, or merge its shards."
+            raise MutagateError(Code.PARTIAL_RESULT, message)
+        self.require_unchanged()
 
     def find_all(self, id_prefixes: Iterable[str]) -> list[IdentifiedMutant]:
         return list({mutant.id: mutant for mutant in map(self.find, id_prefixes)}.values())

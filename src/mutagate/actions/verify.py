@@ -10,10 +10,10 @@ from mutagate.actions.stored_result import StoredResult
 from mutagate.allowlist.reader import read_allowlist
 from mutagate.core.identity import IdentifiedMutant
 from mutagate.core.mutant import CHECKABLE
-from mutagate.mutation import cache
 from mutagate.mutation.gate_result import gate_record
 from mutagate.mutation.merge import recorded_result
-from mutagate.mutation.plan import FULL_RUN, Extent, RunPlan, targets_of
+from mutagate.mutation.plan import plan_of
+from mutagate.mutation.reuse.store import VerdictStore
 from mutagate.mutation.session import PortSession
 from mutagate.project.gate_file import BaseGate
 from mutagate.project.run_context import RunContext, RunOptions
@@ -64,26 +64,12 @@ def verify_mutants(result: StoredResult, chosen: list[IdentifiedMutant], display
                 if identified.mutant.status != "unmutated":
                     checker.check(identified.mutant)
             tool_result = checker.finish(tool_result)
-        checked = [mutant for mutant in tool_result.mutants if mutant.check]
-        cache.store_checks(port.workspace, old.code_digest or "", checked)
-        record = gate_record(port, _plan_of(old), tool_result, read_allowlist(port), strict=False)
+            store = VerdictStore(port)
+            store.record_checks(tool_result.mutants)
+            store.save()
+        record = gate_record(port, plan_of(old), tool_result, read_allowlist(port), strict=False)
         return structs.replace(record, code_digest=old.code_digest, notes=list(dict.fromkeys(record.notes)))
 
     saved = judge_and_save(port.workspace, [port.name], verify)
     chosen_ids = {identified.id for identified in chosen}
     return Verification(saved, [mutant for mutant in saved.record.gates[0].mutants if mutant.id in chosen_ids])
-
-
-def _plan_of(record: GateRecord) -> RunPlan:
-    partial = record.partial
-    if partial is None:
-        return FULL_RUN
-    return RunPlan(
-        extent=Extent.TARGETS,
-        why="the result is for them",
-        targets=tuple(targets_of(partial.parts)),
-        split=tuple(targets_of(partial.split)),
-        since=partial.since,
-        only=tuple(partial.only),
-        shard=partial.shard,
-    )

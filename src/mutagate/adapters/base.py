@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from mutagate.core.mutant import Mutant, ToolResult
 from mutagate.core.rules import Verify
@@ -98,6 +98,15 @@ class SuiteLauncher:
     """Given the output of a run that failed on unmutated code, a sentence on what to add to the gate file."""
 
 
+class Abilities(NamedTuple):
+    """What an adapter can do to save work."""
+
+    narrows_to: Literal["mutants", "functions", "files", "nothing"] = "functions"
+    """One that narrows to mutants consults `Selection.earlier`, and honours `Selection.only_tests`."""
+    traces_tests: bool = False
+    """It runs the whole suite first, and tells `Selection.earlier` all that each test runs."""
+
+
 class Adapter(Protocol):
     """A tool that is installed and ready to run on one port."""
 
@@ -161,6 +170,11 @@ class ToolSpec:
     """For the copy in which the project's own tests run."""
     default_verify: Callable[[MutationGate], Verify | None] = lambda _: Verify()
     """How much of its verdicts is checked, where the gate does not say."""
+    abilities: Callable[[MutationGate], Abilities] = lambda _: Abilities()
+
+    doctest_files: Callable[[Port], list[str]] = lambda _: []
+    """Globs for the documents that the test runner runs as tests."""
+
     proven_timeout: str | None = None
     """A regular expression for the detail of a timeout that a slow machine cannot have caused."""
     baseline_hint: str = "Look for a difference in the tool's own config."

@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from mutagate.adapters.base import Job, SourceRules, SuiteLauncher, Toolchain, ToolSpec, replace_span
+from mutagate.adapters.base import Abilities, Job, SourceRules, SuiteLauncher, Toolchain, ToolSpec, replace_span
 from mutagate.adapters.report_checks import (
     age_notes,
     known_status,
@@ -264,6 +264,7 @@ SPEC = ToolSpec(
     sources=_SOURCES,
     generated=GeneratedFolders(names=("mutants.out",)),
     open=CargoMutants,
+    abilities=lambda _: Abilities("files"),
     parse=_parse,
     apply=_apply,
     baseline_hint="cargo-mutants runs them in a copy of the workspace, without the files outside it.",

@@ -7,7 +7,7 @@ from mutagate.adapters.file_locator import FileLocator
 from mutagate.adapters.report_checks import known_status
 from mutagate.adapters.stryker import dotnet_reasons
 from mutagate.core.elements_schema import STATUSES, Location, Report, ReportedFile, ReportedMutant
-from mutagate.core.mutant import LeftOut, Mutant, ToolResult, join_results
+from mutagate.core.mutant import LeftOut, Mutant, ToolResult, Visit, join_results
 from mutagate.project.port import Port
 from mutagate.source.outline import Span
 from mutagate.source.positions import Positions, line_breaks
@@ -44,8 +44,9 @@ def _read_file(
     if not reported.mutants or dotnet_reasons.is_from_a_package(key):
         return ToolResult()
     file = locator.require(key, reported.source)
-    if mutants := _FileReader(file, reported, test_names, path).mutants():
-        return ToolResult(mutants)
+    reader = _FileReader(file, reported, test_names, path)
+    if mutants := reader.mutants():
+        return ToolResult(mutants, visits=reader.visits)
     return ToolResult(filtered_files=[file])
 
 
@@ -72,6 +73,7 @@ class _FileReader:
         has_bom = reported.source.startswith("\ufeff")
         self._positions = Positions(self._text, "utf-16-le", line_breaks(file), counts_bom=has_bom)
         self._ranks: Counter[tuple[int, str, str]] = Counter()
+        self.visits: list[Visit] = []
 
     def mutants(self) -> list[Mutant]:
         # Any report may come from Stryker.NET, also that of `tool: report`.
@@ -103,6 +105,8 @@ class _FileReader:
                 mutant.status = "pending"
         if mutant.status != "killed":
             mutant.covered_by = self._names(reported.covered_by)
+        elif reported.covered_by != reported.killed_by:
+            self.visits.append(Visit(self._file, start, self._names(reported.covered_by)))
         return mutant
 
     def _span(self, location: Location) -> Span:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import cast
 
-from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Job, SourceRules, SuiteLauncher, ToolSpec
+from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Abilities, Job, SourceRules, SuiteLauncher, ToolSpec
 from mutagate.adapters.elements import read_report
 from mutagate.adapters.report_checks import require_report
 from mutagate.core.mutant import ToolResult
@@ -73,6 +73,7 @@ SPEC = ToolSpec(
     sources=SourceRules(suffixes=()),
     gate_type=ReportGate,
     open=GenericReport,
+    abilities=lambda _: Abilities("nothing"),
     parse=read_report,
     suppression=r"Stryker\s+disable|@infection-ignore|stryker4s\.mutation",
     suppression_end="Stryker restore",

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Job, SourceRules, SuiteLauncher, ToolSpec
+from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Abilities, Job, SourceRules, SuiteLauncher, ToolSpec
 from mutagate.adapters.report_checks import (
     age_notes,
     known_status,
@@ -205,6 +205,7 @@ SPEC = ToolSpec(
     sources=_SOURCES,
     generated=GeneratedFolders(beside=(("target", "pom.xml"),)),
     open=Pit,
+    abilities=lambda _: Abilities("nothing"),
     parse=_parse,
     apply=None,
     suppression=r"@(DoNotMutate|CoverageIgnore)\b",

@@ -7,7 +7,26 @@ from typing import NoReturn, Protocol
 
 from mutagate import __version__
 
-FORMATS = ("text", "json", "markdown", "github", "sarif", "gitlab", "junit", "elements", "html")
+FORMATS = ("text", "json", "survivors", "markdown", "github", "sarif", "gitlab", "junit", "elements", "html")
+SCHEMAS = (
+    "gate",
+    "allowlist",
+    "scenario",
+    "record",
+    "survivors",
+    "show",
+    "plan",
+    "compare",
+    "review",
+    "approve",
+    "baseline",
+    "prune",
+    "lint",
+    "import",
+    "challenge",
+    "init",
+    "doctor",
+)
 KINDS = ("equivalent", "unreachable", "debt")
 
 
@@ -43,6 +62,8 @@ _SHARED: dict[str, tuple[str, dict[str, object]]] = {
     "gate": ("gate", {"metavar": "GATE"}),
     "gates": ("gates", {"metavar": "GATE", "nargs": "*", "help": "default: every gate"}),
     "format": ("--format", {"choices": FORMATS, "default": "text", "metavar": "F", "help": ", ".join(FORMATS)}),
+    "json": ("--format", {"choices": ("text", "json"), "default": "text", "help": "default: text"}),
+    "since": ("--since", {"metavar": "REF", "help": "test only what changed since the merge base with REF"}),
     "strict": (
         "--strict",
         {"action": "store_true", "help": "fail on stale entries, and on parity cells that could not run"},
@@ -85,18 +106,24 @@ def build_parser() -> ArgumentParser:
             sub.add_argument(flag, **options)  # type: ignore[arg-type]
         return sub
 
-    _add_run_commands(command)
+    _add_run_command(command)
+    _add_result_commands(command)
     _add_allowlist_commands(command)
     _add_set_up_commands(command)
     return parser
 
 
-def _add_run_commands(command: _AddCommand) -> None:
-    run = command("run", "run.run", "run the gates' tools and judge the results", "gates format strict output")
-    run.add_argument("--since", metavar="REF", help="test only what changed since the merge base with REF")
+def _add_run_command(command: _AddCommand) -> None:
+    run = command("run", "run.run", "run the gates' tools and judge the results", "gates format strict output since")
     run.add_argument("--only", metavar="FILE", action="append", default=[], help="test only this file; may be repeated")
     run.add_argument("--shard", metavar="K/N", type=_shard, help="test the Kth of N parts, for `merge`")
-    run.add_argument("--no-cache", action="store_true", help="run the tool even if nothing has changed")
+    run.add_argument("--plan", metavar="FILE", type=Path, help="test, and split, what `mutagate plan` wrote")
+    run.add_argument("--mutant", metavar="ID", action="append", default=[], help="test only this one; may be repeated")
+    run.add_argument("--scope", metavar="NAME", action="append", default=[], help="test only this function or type")
+    run.add_argument("--survivors", action="store_true", help="test only the unexcused survivors of the latest result")
+    run.add_argument("--no-cache", action="store_true", help="reuse no verdict, and replace the stored ones")
+    run.add_argument("--explain", action="store_true", help="say why mutants were tested and not reused")
+    run.add_argument("--max-time", metavar="S", type=_seconds, help="stop after S seconds, and keep what was tested")
     run.add_argument(
         "--repeat", metavar="N", type=_positive, default=1, help="run N times, and name the mutants that vary"
     )
@@ -110,6 +137,18 @@ def _add_run_commands(command: _AddCommand) -> None:
         help="parity: only these ports",
     )
     run.add_argument("--record", action="store_true", help="parity: rewrite the corpus's decisions from the reference")
+
+    plan = command("plan", "plan.plan", "estimate a run's work, and choose the number of shards", "gates json since")
+    plan.add_argument(
+        "--shard-seconds", metavar="S", type=_seconds, default=300, help="the work for one shard (default: 300)"
+    )
+    plan.add_argument("--max-shards", metavar="N", type=_positive, default=8, help="default: 8")
+
+
+def _add_result_commands(command: _AddCommand) -> None:
+    show = command("show", "show.show", "print one mutant of the latest result", "json from output")
+    show.add_argument("id", metavar="ID", help="a mutant's id, or a prefix that only it has")
+    show.add_argument("--gate", metavar="GATE", help="default: the first gate that has it")
 
     check = command(
         "check", "run.check", "judge a report that the gate's tool already wrote", "gate format strict output"
@@ -133,10 +172,9 @@ def _add_run_commands(command: _AddCommand) -> None:
     report = command("report", "run.report", "show a finished run again", "format from output")
     report.add_argument("run", metavar="RUN", nargs="?", help="a run id or a report.json (default: the latest run)")
 
-    compare = command("compare", "compare.compare", "show what changed between two runs", "output")
+    compare = command("compare", "compare.compare", "show what changed between two runs", "json output")
     compare.add_argument("old", metavar="RUN", help="the earlier run: an id or a report.json")
     compare.add_argument("new", metavar="RUN", help="the later run")
-    compare.add_argument("--format", choices=("text", "json"), default="text", help="default: text")
 
 
 def _add_allowlist_commands(command: _AddCommand) -> None:
@@ -145,10 +183,10 @@ def _add_allowlist_commands(command: _AddCommand) -> None:
     review.add_argument(
         "--since", metavar="REF", help="instead, list the entries changed since the merge base with REF"
     )
-    review.add_argument("--format", choices=("markdown",), help="of the list that --since gives")
+    review.add_argument("--format", choices=("markdown", "json"), help="list, and do not ask; markdown needs --since")
 
     approve = command(
-        "approve", "approve.approve", "write entries for survivors", "gate kind by expires from dry output"
+        "approve", "approve.approve", "write entries for survivors", "gate kind by expires from dry output json"
     )
     approve.add_argument("ids", metavar="ID", nargs="*", help="a mutant's id, or a prefix that only it has")
     approve.add_argument("--reason", metavar="TEXT", help="why no test can kill it")
@@ -158,20 +196,23 @@ def _add_allowlist_commands(command: _AddCommand) -> None:
     approve.add_argument("--like", metavar="ID", help="select those of the same pattern as this one")
 
     baseline = command(
-        "baseline", "approve.baseline", "record all current survivors as debt", "gate by expires from output"
+        "baseline", "approve.baseline", "record all current survivors as debt", "gate by expires from output json"
     )
     baseline.add_argument("--reason", metavar="TEXT", help="for every new entry")
     baseline.add_argument("--grow", action="store_true", help="add to the debt that there is already")
 
     prune = command(
-        "prune", "prune.prune", "remove stale entries, update the others, resolve conflicts", "gates from dry output"
+        "prune",
+        "prune.prune",
+        "remove stale entries, update the others, resolve conflicts",
+        "gates from dry output json",
     )
     prune.add_argument("--follow", action="store_true", help="also apply the moves in which the code is unchanged")
 
-    command("lint", "lint.lint", "check gate files and allowlists against the source, with no tool", "gates")
+    command("lint", "lint.lint", "check gate files and allowlists against the source, with no tool", "gates json")
 
     convert = command(
-        "import", "import_.import_allowlist", "convert a TOML or JSON allowlist", "gate kind by from dry output"
+        "import", "import_.import_allowlist", "convert a TOML or JSON allowlist", "gate kind by from dry output json"
     )
     convert.add_argument("file", metavar="FILE", type=Path)
     convert.add_argument(
@@ -180,7 +221,10 @@ def _add_allowlist_commands(command: _AddCommand) -> None:
     convert.add_argument("--base", metavar="DIR", help="where the items' paths start (default: the gate's path)")
 
     challenge = command(
-        "challenge", "challenge.challenge", "try to refute the entries with the corpus or a command", "gate from output"
+        "challenge",
+        "challenge.challenge",
+        "try to refute the entries with the corpus or a command",
+        "gate from output json",
     )
     challenge.add_argument(
         "--survivors", action="store_true", help="also find inputs that kill unexcused survivors and debt"
@@ -188,10 +232,12 @@ def _add_allowlist_commands(command: _AddCommand) -> None:
 
 
 def _add_set_up_commands(command: _AddCommand) -> None:
-    init = command("init", "init.init", "write gate files for the ports in this repository")
+    init = command("init", "init.init", "write gate files for the ports in this repository", "json")
     init.add_argument("--ci", choices=("github", "gitlab"), help="also write a workflow")
 
-    command("doctor", "doctor.doctor", "check each gate's toolchain and configuration", "gates")
+    command("doctor", "doctor.doctor", "check each gate's toolchain and configuration", "gates json")
 
-    schema = command("schema", "schema.schema", "print the JSON Schema of a kind of file")
-    schema.add_argument("kind", choices=("gate", "allowlist", "scenario", "record"))
+    schema = command(
+        "schema", "schema.schema", "print the JSON Schema of a kind of file, or of a command's JSON", "json"
+    )
+    schema.add_argument("kind", choices=SCHEMAS)

@@ -44,7 +44,7 @@ def _run_command(args: Namespace) -> int:
     from mutagate.cli.terminal import Terminal
     from mutagate.system.errors import MutagateError, explain, internal_error
 
-    terminal = Terminal()
+    terminal = Terminal(wants_json=getattr(args, "format", None) == "json")
     try:
         module, function = args.handler.split(".")
         handler = getattr(importlib.import_module(f"mutagate.cli.commands.{module}"), function)

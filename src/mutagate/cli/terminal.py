@@ -8,10 +8,11 @@ import time
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, TextIO
 
+import msgspec
 from rich.text import Text
 
 from mutagate.cli.progress_counter import ProgressCounter
-from mutagate.render.escape import escape_controls
+from mutagate.render.escape import escape_controls, escape_json
 from mutagate.render.text import Piece, line, quoted
 from mutagate.system.progress import Progress
 
@@ -24,7 +25,9 @@ _PLAIN_PROGRESS_SECONDS = 10
 class Terminal:
     """The standard streams, with colour where they are a terminal."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, wants_json: bool = False) -> None:
+        """With `wants_json`, stdout gets the command's answer and no text for people."""
+        self._wants_json = wants_json
         for stream in (sys.stdout, sys.stderr):
             if hasattr(stream, "reconfigure"):
                 stream.reconfigure(errors="replace")
@@ -39,7 +42,12 @@ class Terminal:
         return shutil.get_terminal_size()
 
     def show(self, lines: Iterable[Text]) -> None:
-        _print(lines, self._out, sys.stdout)
+        if not self._wants_json:
+            _print(lines, self._out, sys.stdout)
+
+    def answer(self, result: object) -> None:
+        if self._wants_json:
+            self.write(escape_json(msgspec.json.encode(result).decode()) + "\n")
 
     def say(self, *pieces: Piece) -> None:
         self.show([line(*pieces)])

@@ -1,7 +1,7 @@
 """What every adapter's output is turned into."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -76,6 +76,14 @@ class LeftOut(Struct, omit_defaults=True):
     lines: tuple[int, int] | None = None  # the first and the last, if it is not the whole scope
 
 
+class Visit(NamedTuple):
+    """Tests that ran the code at one place, or read that file."""
+
+    file: str
+    offset: int
+    tests: tuple[str, ...]
+
+
 class ToolResult(Struct):
     """The mutants that a tool tested, with what it says about the code that it did not mutate."""
 
@@ -83,6 +91,7 @@ class ToolResult(Struct):
     left_out: list[LeftOut] = []
     notes: list[str] = []
     tool_version: str | None = None
+    visits: list[Visit] = []  # what is known of coverage beyond the mutants' `covered_by`
     skipped_files: list[str] = []  # those that the tool says it did not look at
     filtered_files: list[str] = []  # those in which it says that every mutant was outside what it was asked for
 
@@ -94,6 +103,7 @@ def join_results(results: Iterable[ToolResult]) -> ToolResult:
         joined.mutants += result.mutants
         joined.left_out += result.left_out
         joined.notes += result.notes
+        joined.visits += result.visits
         joined.skipped_files += result.skipped_files
         joined.filtered_files += result.filtered_files
         joined.tool_version = joined.tool_version or result.tool_version

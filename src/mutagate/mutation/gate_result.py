@@ -45,6 +45,8 @@ def gate_record(port: Port, plan: RunPlan, result: ToolResult, allowlist: Allowl
     problem = check_run(
         _with_proven_timeouts_as_kills(port, mutants), port.gate.limits, full=plan.extent is Extent.PERIMETER
     )
+    if problem and problem.kind is RunProblemKind.NONE_KILLED and plan.names_single_mutants:
+        problem = None  # they were chosen for being survivors
     if problem and problem.kind is RunProblemKind.PENDING:
         return record.with_error(run_problem_error(problem, tool_of(port)))
     assessment = Assessment(index, allowlist.entries, port.gate.judge_rules())

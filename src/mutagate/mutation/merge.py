@@ -1,21 +1,29 @@
 """Judging the shards of a mutation gate as one run."""
 
+import msgspec
 from msgspec import structs
 
 from mutagate.allowlist.reader import read_allowlist
 from mutagate.core.mutant import ToolResult, join_results
 from mutagate.mutation.gate_result import gate_record
-from mutagate.mutation.plan import FULL_RUN, Extent, RunPlan, targets_of
+from mutagate.mutation.plan import FULL_RUN, Extent, RunPlan, targets_of, tested_targets
+from mutagate.mutation.reuse import store_file
+from mutagate.mutation.reuse.joining import joined
 from mutagate.mutation.source_state import code_digest
 from mutagate.project.port import Port
 from mutagate.project.selection import FileTarget, Selection, Target
+from mutagate.project.workspace import lock_folder
 from mutagate.record.convert import restore_mutants
 from mutagate.record.schema import GateRecord, Partial
 from mutagate.record.shard_checks import checked_shards, other_checkout_error, shard_error
+from mutagate.system.errors import Code
+from mutagate.system.progress import no_progress
 
 
 def merge_gate(port: Port, shards: list[GateRecord], *, strict: bool) -> GateRecord:
     digest = code_digest(port)
+    if any(shard.error_code == Code.OUT_OF_TIME for shard in shards):
+        _feed_the_store(port, shards)  # so that the next run goes on from here
     shards = checked_shards(port.name, shards, digest)
     result = join_results(recorded_result(shard, port) for shard in shards)
     _require_no_gap(port, shards)
@@ -25,10 +33,19 @@ def merge_gate(port: Port, shards: list[GateRecord], *, strict: bool) -> GateRec
             name=port.name, status="skipped", reason=shards[0].reason, partial=plan.partial(), code_digest=digest
         )
     record = gate_record(port, plan, result, read_allowlist(port), strict=strict)
+    if record.has_verdict:
+        _feed_the_store(port, shards)
     commands = []
     for shard in shards:
         commands += shard.commands
     return structs.replace(record, code_digest=digest, commands=commands, notes=list(dict.fromkeys(record.notes)))
+
+
+def _feed_the_store(port: Port, shards: list[GateRecord]) -> None:
+    stores = [store_file.from_json(msgspec.json.encode(shard.store)) for shard in shards if shard.store]
+    if stores:
+        with lock_folder(port.workspace, port.path, no_progress):
+            store_file.save(port, joined(stores))
 
 
 def _require_no_gap(port: Port, shards: list[GateRecord]) -> None:
@@ -61,7 +78,7 @@ def _joined_plan(shards: list[GateRecord]) -> RunPlan:
         return FULL_RUN
     targets: list[Target] = []
     for partial in partials:
-        targets += targets_of(partial.parts)
+        targets += tested_targets(partial)
     return RunPlan(extent=Extent.TARGETS, why="the shards tested them", targets=tuple(targets), since=since, only=only)
 
 

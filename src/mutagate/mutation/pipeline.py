@@ -6,13 +6,13 @@ from msgspec import structs
 
 from mutagate.adapters import tool_of
 from mutagate.allowlist.reader import read_allowlist
-from mutagate.mutation import cache
 from mutagate.mutation.gate_result import gate_record, skipped_record
 from mutagate.mutation.plan import FULL_RUN, Extent
 from mutagate.mutation.planning import plan_run
+from mutagate.mutation.run_ending import finish_run, keeping_only_sound_verdicts
 from mutagate.mutation.session import PortSession
 from mutagate.mutation.source_state import code_digest
-from mutagate.mutation.tool_run import cached_run, run_tool
+from mutagate.mutation.tool_run import reused_run, run_tool
 from mutagate.mutation.verification.stage import verify_run
 from mutagate.project.port import Port
 from mutagate.project.run_context import RunContext
@@ -29,12 +29,11 @@ def run_gate(port: Port, context: RunContext) -> GateRecord:
     if plan.extent is Extent.NOTHING:
         return skipped_record(port, plan)
     with lock_folder(port.workspace, port.path, context.progress), PortSession(port, context) as session:
-        unchecked = cached_run(port, plan, context) or run_tool(session, plan)
-        run = verify_run(session, unchecked, allowlist)
+        with keeping_only_sound_verdicts(session):
+            unchecked = reused_run(session, plan, allowlist) or run_tool(session, plan, allowlist)
+            run = verify_run(session, unchecked, allowlist)
         record = gate_record(port.reread(), run.plan, run.result, allowlist, strict=context.options.strict)
-        if record.has_verdict and not (run.reused and run is unchecked):
-            cache.save(port.workspace, run)
-    return structs.replace(record, reused=run.reused, code_digest=run.code_digest)
+        return finish_run(session, run, record)
 
 
 def check_report(port: Port, report: Path, *, strict: bool) -> GateRecord:

@@ -1,6 +1,7 @@
 """What a run is to test, and why."""
 
 import bisect
+import itertools
 from collections.abc import Iterable
 from enum import Enum
 
@@ -8,8 +9,10 @@ from msgspec import Struct
 
 from mutagate.core.mutant import Mutant
 from mutagate.project.port import Port
-from mutagate.project.selection import FileTarget, PartTarget, Selection, Target
-from mutagate.record.schema import Partial, Parts
+from mutagate.project.selection import FileTarget, MutantTarget, PartTarget, Selection, Target
+from mutagate.record.schema import GateRecord, Partial, Parts
+from mutagate.source.file import Source
+from mutagate.source.parts import REST
 
 
 class Extent(Enum):
@@ -46,7 +49,13 @@ class RunPlan(Struct, frozen=True, kw_only=True):
         """The plan as the run record shows it."""
         if self.extent is Extent.PERIMETER:
             return None
-        return Partial(self.since, list(self.only), self.shard, _as_parts(self.targets), _as_parts(self.split) or None)
+        mutants = [(item.file, item.part, item.id) for item in self.targets if isinstance(item, MutantTarget)]
+        parts, split = _as_parts(self.targets), _as_parts(self.split)
+        return Partial(self.since, list(self.only), self.shard, parts, split or None, mutants)
+
+    @property
+    def names_single_mutants(self) -> bool:
+        return any(isinstance(target, MutantTarget) for target in self.targets)
 
 
 FULL_RUN = RunPlan(extent=Extent.PERIMETER, why="nothing narrows the run")
@@ -54,6 +63,14 @@ FULL_RUN = RunPlan(extent=Extent.PERIMETER, why="nothing narrows the run")
 
 def widened(why: str) -> RunPlan:
     return RunPlan(extent=Extent.PERIMETER, why=why, is_widened=True)
+
+
+def targets_of_scope(source: Source, scope: str) -> list[Target]:
+    """The parts that hold a scope; the file, if the scope is not there or is not a function of its own."""
+    parts = {source.part_at(region.start) for region in source.scopes.get(scope, [])}
+    if not scope or not parts or REST in parts:
+        return [FileTarget(source.file)]
+    return [PartTarget(source.file, part) for part in sorted(parts)]
 
 
 def targets_of(parts: Parts | None) -> list[Target]:
@@ -65,6 +82,25 @@ def targets_of(parts: Parts | None) -> list[Target]:
         else:
             targets += [PartTarget(file, name) for name in names]
     return targets
+
+
+def tested_targets(partial: Partial) -> list[Target]:
+    return [*targets_of(partial.parts), *itertools.starmap(MutantTarget, partial.mutants)]
+
+
+def plan_of(record: GateRecord) -> RunPlan:
+    partial = record.partial
+    if partial is None:
+        return FULL_RUN
+    return RunPlan(
+        extent=Extent.TARGETS,
+        why="the result is for them",
+        targets=tuple(tested_targets(partial)),
+        split=tuple(targets_of(partial.split)),
+        since=partial.since,
+        only=tuple(partial.only),
+        shard=partial.shard,
+    )
 
 
 def mutants_in_scope(port: Port, plan: RunPlan, mutants: list[Mutant]) -> list[Mutant]:

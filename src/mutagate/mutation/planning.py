@@ -7,18 +7,28 @@ from msgspec import structs
 from mutagate.adapters import tool_of
 from mutagate.allowlist.reader import Allowlist
 from mutagate.mutation.plan import FULL_RUN, Extent, RunPlan, widened
+from mutagate.mutation.port_diff import Knowledge
 from mutagate.mutation.shards import shard_of
 from mutagate.mutation.since import plan_since
+from mutagate.mutation.work_plan import read_work
 from mutagate.project.port import Port
 from mutagate.project.run_context import RunOptions
 from mutagate.project.selection import FileTarget, Target
 
 
-def plan_run(port: Port, options: RunOptions, allowlist: Allowlist) -> RunPlan:
+def plan_run(
+    port: Port, options: RunOptions, allowlist: Allowlist, mutable_files: Collection[str] | None = None
+) -> RunPlan:
     """Needs no tool, so a gate with nothing to test is skipped before any set-up."""
+    if options.focus is not None:
+        return RunPlan(extent=Extent.TARGETS, why="the command names them", targets=options.focus[port.name])
+    if options.work_plan:
+        return structs.replace(read_work(options.work_plan, port).plan, shard=options.shard)
     plan = FULL_RUN
     if options.since:
-        plan = plan_since(port, options.since, allowlist)
+        # The machines of a job matrix need not have the same store.
+        known = Knowledge(uses_store=options.shard is None, mutable_files=mutable_files)
+        plan = plan_since(port, options.since, allowlist, known)
     if options.only:
         plan = _only_files(plan, port, options.only)
     plan = structs.replace(plan, shard=options.shard)
@@ -29,20 +39,24 @@ def plan_run(port: Port, options: RunOptions, allowlist: Allowlist) -> RunPlan:
         return plan
     if options.only:
         return structs.replace(plan, extent=Extent.NOTHING, why="no --only file is in this gate's perimeter")
-    return structs.replace(plan, extent=Extent.NOTHING, why="no changed file affects this gate")
+    return structs.replace(plan, extent=Extent.NOTHING, why="no change affects this gate")
 
 
-def fit_to_tool(plan: RunPlan, port: Port, mutable_files: Collection[str]) -> RunPlan:
+def fit_to_tool(
+    plan: RunPlan, port: Port, options: RunOptions, allowlist: Allowlist, mutable_files: Collection[str]
+) -> RunPlan:
     """The plan for just the files that the tool mutates, and for just this shard."""
-    for file in plan.changed_files:
-        if file not in mutable_files:  # it may be a helper of the tests
-            plan = structs.replace(widened(f"{file} changed and the tool does not mutate it"), shard=plan.shard)
-            break
+    helpers = [file for file in plan.changed_files if file not in mutable_files]
+    if helpers and options.work_plan:
+        plan = structs.replace(widened(f"{helpers[0]} changed and the tool does not mutate it"), shard=plan.shard)
+    elif helpers:
+        plan = plan_run(port, options, allowlist, mutable_files)
+    if plan.shard is None:
+        return plan
     selection = plan.selection(port, mutable_files)
-    if plan.shard:
-        targets = shard_of(selection, port.checkout, *plan.shard)
-        return structs.replace(plan, extent=Extent.TARGETS, targets=targets, split=selection.targets)
-    return plan
+    seconds = read_work(options.work_plan, port).seconds if options.work_plan else None
+    targets = shard_of(selection, port.checkout, *plan.shard, seconds)
+    return structs.replace(plan, extent=Extent.TARGETS, targets=targets, split=selection.targets)
 
 
 def can_mutate(port: Port, file: str) -> bool:

@@ -8,6 +8,7 @@ from mutagate.adapters import tool_of
 from mutagate.adapters.base import Adapter, Job
 from mutagate.core.mutant import Mutant
 from mutagate.core.rules import Verify
+from mutagate.mutation.reuse.store import VerdictStore
 from mutagate.mutation.verification.checker import MutantChecker
 from mutagate.mutation.verification.project_suite import CannotVerify, ProjectSuite
 from mutagate.project.port import Port
@@ -39,6 +40,13 @@ class PortSession(contextlib.ExitStack):
         return default
 
     @cached_property
+    def store(self) -> VerdictStore:
+        return VerdictStore(self.port.reread())
+
+    def require_green_suite(self) -> None:
+        _ = self.suite
+
+    @cached_property
     def job(self) -> Job:
         if self.port.gate.sandbox:
             return self._job_in_copy(self.port, CopyRules())
@@ -50,6 +58,7 @@ class PortSession(contextlib.ExitStack):
         for argv in port.gate.setup:
             job.progress(f"setting up: {' '.join(argv)}")
             job.runner.check(port.argv(argv), port.folder)
+            vars(self).pop("store", None)  # it is for the files as they were before
         port.check_patterns()
         tool = tool_of(port)
         if tool.install:

@@ -2,9 +2,8 @@
 
 import heapq
 import re
-from typing import NamedTuple
 
-from mutagate.project.selection import PartTarget, Selection, Target
+from mutagate.project.selection import MutantTarget, PartTarget, Selection, Target
 from mutagate.source.checkout import Checkout
 from mutagate.source.file import Source
 from mutagate.source.languages import language_of
@@ -17,41 +16,44 @@ _BRANCH_WEIGHT = 4  # forced either way, negated, and emptied
 _DOCSTRING = re.compile(r'""".*?"""', re.DOTALL)
 
 
-class _Piece(NamedTuple):
-    """A part of a file, with an estimate of how many mutants it has."""
-
-    target: PartTarget
-    weight: int
+PartSeconds = dict[str, dict[str, float]]
+"""By file and part, the time that testing it is expected to take."""
 
 
-def shard_of(selection: Selection, checkout: Checkout, index: int, count: int) -> tuple[Target, ...]:
-    """Shard `index`, from 1, of `count`: the heaviest piece goes to the lightest shard, until none is left."""
-    pieces = _pieces(selection, checkout)
-    pieces.sort(key=lambda piece: (-piece.weight, piece.target.file, piece.target.part))
-    loads = [(0, shard) for shard in range(1, min(count, len(pieces)) + 1)]
-    own = []
-    for piece in pieces:
+def shard_of(
+    selection: Selection, checkout: Checkout, index: int, count: int, seconds: PartSeconds | None
+) -> tuple[Target, ...]:
+    """Shard `index`, from 1, of `count`: the heaviest part goes to the lightest shard, until none is left."""
+    weights: dict[PartTarget, float] = dict(estimated_mutants(selection, checkout))
+    if seconds is not None:
+        weights = {part: seconds.get(part.file, {}).get(part.part, 0) for part in weights}
+    loads = [(0.0, shard) for shard in range(1, min(count, len(weights)) + 1)]
+    own = set()
+    for part in sorted(weights, key=lambda part: (-weights[part], part.file, part.part)):
         load, shard = loads[0]
-        heapq.heapreplace(loads, (load + piece.weight, shard))
+        heapq.heapreplace(loads, (load + weights[part], shard))
         if shard == index:
-            own.append(piece.target)
-    return tuple(sorted(own, key=lambda target: (target.file, target.part)))
+            own.add(part)
+    targets: list[Target] = [part for part in weights if part in own and selection.has_whole_part(part.file, part.part)]
+    for target in selection.targets:
+        if isinstance(target, MutantTarget) and PartTarget(target.file, target.part) in own:
+            targets.append(target)
+    return tuple(targets)
 
 
-def _pieces(selection: Selection, checkout: Checkout) -> list[_Piece]:
-    pieces = []
-    for file in selection.files:
+def estimated_mutants(selection: Selection, checkout: Checkout) -> dict[PartTarget, int]:
+    """For each selected part, from its text alone."""
+    estimates = {}
+    for file in sorted(selection.files):
         if language_of(file) is None:
-            pieces.append(_Piece(PartTarget(file, REST), 1))
+            estimates[PartTarget(file, REST)] = 1
             continue
         source = checkout[file]
         bodies = _bodies(source)
         for name in selection.part_names(file):
-            weight = 1
-            for start, end in source.parts[name]:
-                weight += _weight(bodies[start:end])
-            pieces.append(_Piece(PartTarget(file, name), weight))
-    return pieces
+            weights = [_weight(bodies[start:end]) for start, end in source.parts[name]]
+            estimates[PartTarget(file, name)] = 1 + sum(weights)
+    return estimates
 
 
 def _bodies(source: Source) -> str:

@@ -45,7 +45,7 @@ class MutationGate(BaseGate, kw_only=True):
     workdir: str = "."
     config: str | None = None
     inputs: list[str] = []
-    ignore_changes: list[str] = msgspec.field(default_factory=lambda: ["**/*.md"])
+    ignore_changes: list[str] = []
     sandbox: bool = False
     challenge: list[str] = []
     timeouts: Literal["detected", "fail"] = "detected"

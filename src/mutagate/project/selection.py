@@ -2,11 +2,12 @@
 
 from bisect import bisect_right
 from collections.abc import Collection, Iterable
+from typing import NamedTuple, Protocol
 
 from msgspec import Struct
 
 from mutagate.core.identity import Scopes, identify_one
-from mutagate.core.mutant import Mutant
+from mutagate.core.mutant import Mutant, Visit
 from mutagate.source.checkout import Checkout
 from mutagate.source.outline import Span
 
@@ -35,6 +36,39 @@ class MutantTarget(Struct, frozen=True, tag=True):
 Target = FileTarget | PartTarget | MutantTarget
 
 
+class NamedTest(NamedTuple):
+    """A test function."""
+
+    file: str
+    name: str
+
+
+class EarlierRuns(Protocol):
+    """What an adapter that can test single mutants may ask of the stored verdicts."""
+
+    def verdict_on(self, mutant: Mutant) -> Mutant | None:
+        """The mutant with a verdict that still holds. The adapter yields that very object, and tests nothing."""
+
+    def likely_killers(self, mutant: Mutant) -> list[str]:
+        """The tests that last killed it, or other mutants of its function."""
+
+    def learn_reach(self, visits: Iterable[Visit]) -> None:
+        """To be told what the tests run before any verdict is asked for."""
+
+
+class _NoEarlierRuns:
+    """For a run that is to test everything."""
+
+    def verdict_on(self, mutant: Mutant) -> Mutant | None:
+        return None
+
+    def likely_killers(self, mutant: Mutant) -> list[str]:
+        return []
+
+    def learn_reach(self, visits: Iterable[Visit]) -> None:
+        """There is nothing to compare them with."""
+
+
 class Selection:
     """A list of targets, in the forms that tools are asked in and their mutants are filtered by."""
 
@@ -42,6 +76,8 @@ class Selection:
         """`is_everything`: the targets are all that the tool's own configuration mutates, so it needs no narrowing."""
         self.is_everything = is_everything
         self.targets = tuple(targets)
+        self.earlier: EarlierRuns = _NoEarlierRuns()
+        self.only_tests: list[NamedTest] = []  # if there are any, no other test is to run
         self._checkout = checkout
         self._part_names: dict[str, set[str]] = {}
         self._spans: dict[str, list[Span]] = {}
@@ -61,6 +97,9 @@ class Selection:
     def has_whole_file(self, file: str) -> bool:
         """Whether all of a file is selected, by its name or part by part."""
         return self.names_whole_file(file) or self._checkout[file].parts.keys() <= self._part_names[file]
+
+    def has_whole_part(self, file: str, part: str) -> bool:
+        return self.names_whole_file(file) or PartTarget(file, part) in self._target_set
 
     def part_names(self, file: str) -> list[str]:
         """The selected parts of a selected file."""

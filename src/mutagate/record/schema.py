@@ -1,6 +1,6 @@
 """The run record, report.json. Programs read it and users keep it, so a field is only ever added."""
 
-from typing import Annotated, Literal, TypedDict
+from typing import Annotated, Any, Literal, TypedDict
 
 from msgspec import Meta, Struct, structs
 
@@ -58,6 +58,8 @@ class Counts(TypedDict, total=False):
     not_checked: int
     statements: int
     unmutated_statements: int
+    tested: int  # these two only for `run`
+    reused: int
     cells: int
     passed: int
     failed: int
@@ -161,6 +163,9 @@ class Partial(Struct):
     shard: tuple[int, int] | None = None
     parts: Parts | None = None
     split: Parts | None = None  # for a shard, what all shards together were to test
+    mutants: list[
+        tuple[str, str, str]
+    ] = []  # the file, part and id of each that was tested without the rest of its part
 
 
 class Difference(Struct):
@@ -219,7 +224,9 @@ class GateRecord(Struct, kw_only=True):
     seconds: float = 0
     phases: dict[str, float] = {}  # the seconds that each activity took
     partial: Partial | None = None
-    reused: bool = False
+    reused: bool = False  # no tool was started
+    why_tested: dict[str, int] = {}  # how many mutants were tested for each reason
+    store: dict[str, Any] | None = None  # for `merge`, a shard's stored verdicts. Its form is private
     complete: bool = False  # the tool finished, so `mutants` is all that is in scope
     counts: Counts = {}
     notes: list[str] = []

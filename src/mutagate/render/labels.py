@@ -70,6 +70,15 @@ def status_label(mutant: MutantRecord) -> str:
     return label
 
 
+def outcome(mutant: MutantRecord) -> str:
+    """What became of a mutant that a command named."""
+    if mutant.status == "killed":
+        return f"killed by {mutant.killed_by[0] if mutant.killed_by else 'a test'}"
+    if mutant.verdict in UNDETECTED_VERDICTS:
+        return f"still survives, {mutant.verdict}: {status_label(mutant)}"
+    return status_label(mutant)
+
+
 def remedy(mutant: MutantRecord) -> str:
     """The first choice for a survivor, before approving it."""
     if mutant.status == "unmutated":
@@ -139,7 +148,9 @@ def remarks(gate: GateRecord) -> list[str]:
         notes.append("informational")
     if gate.partial and gate.status != "skipped":
         notes.append(f"partial run: {_how_narrowed(gate.partial)}")
-    if gate.reused:
+    if gate.counts.get("reused"):
+        notes.append(f"{gate.counts['tested']} tested, {gate.counts['reused']} reused")
+    elif gate.reused:
         notes.append("mutants reused from the cache")
     return notes
 
@@ -198,4 +209,4 @@ def _how_narrowed(partial: Partial) -> str:
         flags.append(f"only {', '.join(partial.only)}")
     if partial.shard:
         flags.append("shard {}/{}".format(*partial.shard))
-    return ", ".join(flags)
+    return ", ".join(flags) or "only the named code"

@@ -12,6 +12,8 @@ from mutagate.render.problems import Problem, gate_problems
 _MOST_RUNS = 20
 _MOST_RESULTS = 5_000  # of a run; GitHub takes 25,000 and keeps these
 
+_HELP = "For a survivor, write a test that kills it, or review it with `mutagate review`. The message has the details."
+
 
 def render(record: RunRecord, sources: Sources) -> str:
     runs = [_run(record, [gate]) for gate in record.gates[: _MOST_RUNS - 1]]
@@ -37,7 +39,8 @@ def _run(record: RunRecord, gates: list[GateRecord]) -> dict[str, object]:
         problems = problems[:_MOST_RESULTS]
     rules = []
     for rule in dict.fromkeys(problem.rule for problem in problems):
-        rules.append({"id": rule, "shortDescription": {"text": _braced(rule)}})
+        texts = {"shortDescription": rule, "fullDescription": f"mutagate reports: {rule}.", "help": _HELP}
+        rules.append({"id": rule} | {key: {"text": _braced(text)} for key, text in texts.items()})
     is_successful = not any(gate.is_broken for gate in gates)
     return {
         "tool": {"driver": {"name": "mutagate", "version": record.mutagate_version, "rules": rules}},
@@ -53,7 +56,7 @@ def _notice(text: str) -> dict[str, object]:
 
 
 def _result(problem: Problem) -> dict[str, object]:
-    region = {"startLine": problem.line}
+    region = {"startLine": problem.line, "startColumn": 1, "endLine": problem.line, "endColumn": 2}
     if mutant := problem.mutant:
         region |= {"startColumn": mutant.column, "endLine": mutant.end_line, "endColumn": mutant.end_column}
     return {

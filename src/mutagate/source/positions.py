@@ -10,7 +10,7 @@ CSHARP_BREAKS = "\n\x85\u2028\u2029"
 
 ECMASCRIPT_SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte", ".html")
 
-Unit = Literal["characters", "utf-8", "utf-16-le"]
+ColumnUnit = Literal["characters", "utf-8", "utf-16-le"]
 
 _BYTES_PER_UNIT = {"utf-8": 1, "utf-16-le": 2}
 
@@ -18,10 +18,10 @@ _BYTES_PER_UNIT = {"utf-8": 1, "utf-16-le": 2}
 class Positions:
     """Converts between offsets into a text and the lines and columns that a tool uses for it."""
 
-    def __init__(self, text: str, unit: Unit, breaks: str = LF, *, counts_bom: bool = False) -> None:
+    def __init__(self, text: str, unit: ColumnUnit, breaks: str = LF, *, counts_bom: bool = False) -> None:
         """`counts_bom`: the file starts with a BOM, which is not in `text`, and which the tool counts on line 1."""
         self._text = text
-        self._unit: Unit = unit
+        self._unit: ColumnUnit = unit
         self._starts = [0, *(line_break.end() for line_break in re.finditer(f"[{breaks}]", text)), len(text) + 1]
         self._counts_bom = counts_bom
         self._one_unit_each = unit == "characters" or text.isascii()
@@ -48,7 +48,7 @@ class Positions:
         return 0
 
 
-def width(text: str, unit: Unit) -> int:
+def width(text: str, unit: ColumnUnit) -> int:
     if unit == "characters":
         return len(text)
     return len(text.encode(unit)) // _BYTES_PER_UNIT[unit]

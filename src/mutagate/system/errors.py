@@ -45,6 +45,7 @@ class Code(StrEnum):
     NO_TESTS = "no-tests"
     UNSOUND_TEST = "unsound-test"
     CHANGED_DURING_RUN = "changed-during-run"
+    OUT_OF_TIME = "out-of-time"
     # A tool's report
     NO_REPORT = "no-report"
     INVALID_REPORT = "invalid-report"

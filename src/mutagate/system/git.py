@@ -1,5 +1,6 @@
 """Everything that is asked of git. All paths are relative to the folder that holds gates/."""
 
+import contextlib
 import os
 from collections.abc import Iterable
 from functools import cached_property
@@ -59,6 +60,22 @@ class Git:
             return self._run("config", "user.name").decode(errors="replace").strip() or None
         except GitError:
             return None
+
+    def default_branch(self) -> str:
+        """The remote's, or else a local one of a usual name, or else the current one."""
+        with contextlib.suppress(GitError):
+            return (
+                self._run("symbolic-ref", "--short", "refs/remotes/origin/HEAD")
+                .decode()
+                .strip()
+                .removeprefix("origin/")
+            )
+        for name in ("main", "master"):
+            if self.commit_of(f"refs/heads/{name}"):
+                return name
+        with contextlib.suppress(GitError):
+            return self._run("symbolic-ref", "--short", "HEAD").decode().strip()
+        return "main"
 
     @cached_property
     def tracked(self) -> frozenset[str]:

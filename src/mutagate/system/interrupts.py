@@ -1,10 +1,13 @@
 """Stopping on a signal."""
 
 import contextlib
+import math
 import signal
 import threading
 from collections.abc import Iterator
 from types import FrameType
+
+from mutagate.system.process import posix
 
 _received = threading.Event()
 
@@ -35,3 +38,17 @@ def raise_if_interrupted() -> None:
 def _interrupt(number: int, frame: FrameType | None) -> None:
     _received.set()
     raise KeyboardInterrupt
+
+
+class TimeIsUp(KeyboardInterrupt):
+    """Unwinds the stack as Ctrl-C does."""
+
+
+@contextlib.contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """Raises TimeIsUp inside the block when the time is up."""
+    if seconds == math.inf:
+        yield
+        return
+    with posix.alarm(seconds, TimeIsUp):
+        yield

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
-from mutagate.adapters.base import Job, SuiteLauncher, Toolchain, ToolSpec
+from mutagate.adapters.base import Abilities, Job, SuiteLauncher, Toolchain, ToolSpec
 from mutagate.adapters.elements import read_report
 from mutagate.adapters.go.analysis import Analyser
 from mutagate.adapters.go.edits import apply_keeping_names
@@ -17,7 +17,7 @@ from mutagate.adapters.go.mutant_run import PROVEN_TIMEOUT
 from mutagate.adapters.go.package_run import PackageRun
 from mutagate.adapters.go.settings import GO_SOURCES, GO_TEST, enclosing_module, go_fingerprint, go_settings
 from mutagate.adapters.go.suites import Suites
-from mutagate.adapters.go.toolchain import Go
+from mutagate.adapters.go.toolchain import Go, Package
 from mutagate.core.mutant import LeftOut, ToolResult
 from mutagate.core.rules import Verify
 from mutagate.project.selection import Selection
@@ -42,6 +42,7 @@ class GoEngine:
     def run(self, selection: Selection) -> Iterator[ToolResult]:
         job = self._job
         job.progress("finding mutants")
+        self._go.run_only([test.name for test in selection.only_tests])
         analyser = Analyser(self._go, self._modules, selection)
         yield ToolResult(left_out=self._outside_the_workspace(selection), notes=self._notes_on_tagged_tests())
         with worker_pool(job.runner, job.worker_count) as pool:
@@ -54,8 +55,8 @@ class GoEngine:
                 yield item.settled
             suites = Suites(self._go, overlay, pool)
             for item in analysed:
-                importers = self._modules.importers_of(item.package) if self._gate.importers else []
-                for mutant in PackageRun(self._go, item.package, importers, suites, pool).run(item.pending):
+                testers = self._testers_of(item.package, selection)
+                for mutant in PackageRun(self._go, item.package, testers, suites, pool).run(item.pending):
                     job.progress("testing mutants", min(next(done), total), total)
                     yield ToolResult([mutant])
             yield ToolResult(notes=suites.finish())
@@ -68,6 +69,15 @@ class GoEngine:
         # `go test` passes on all that follows a flag which it does not know, so the packages come first.
         command = [*copy.command("go"), *GO_TEST, *patterns, *copy.args]
         return SuiteLauncher(command, hint_for_output=partial(hint_for_output, self._job.port, folders))
+
+    def _testers_of(self, package: Package, selection: Selection) -> list[Package]:
+        testers = [package] if package.has_tests else []
+        if self._gate.importers:
+            testers += self._modules.importers_of(package)
+        if not selection.only_tests:
+            return testers
+        folders = {(self._job.port.root / test.file).parent for test in selection.only_tests}
+        return [tester for tester in testers if Path(tester.dir) in folders]
 
     def _outside_the_workspace(self, selection: Selection) -> list[LeftOut]:
         if self._go.settings.get("GOWORK") in ("", "off"):
@@ -103,6 +113,7 @@ SPEC = ToolSpec(
     apply=apply_keeping_names,
     default_verify=lambda _: Verify(kills=0),  # the engine has already seen each killer pass, and fail twice
     proven_timeout=PROVEN_TIMEOUT,
+    abilities=lambda _: Abilities("mutants"),
     baseline_hint="The engine runs each package's test binary by itself. Give it the same flags, in `args`.",
     edition_2_adds="every function then gets a mutant, and one that leaves a name unused counts",
     language="go",

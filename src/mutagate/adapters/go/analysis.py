@@ -29,6 +29,7 @@ class PendingMutant(NamedTuple):
 
     planned: PlannedMutant
     mutant: Mutant
+    likely_killers: list[str]
 
 
 class AnalysedPackage(NamedTuple):
@@ -70,19 +71,28 @@ class Analyser:
             for name, file in selected.items():
                 reason = "it is generated" if name in (listing.generated or ()) else "no operator applies to it"
                 analysed.settled.left_out.append(LeftOut(file, None, reason))  # for whatever in it has no mutant
-            mutants = _as_mutants(listing.mutants or [], package, selected)
-            wanted = _indexes_kept_by(self._selection.select, mutants)
-            if not wanted:
-                return analysed
-            plans = self._ask(engine, wanted, Plans)
+            self._plan(engine, _as_mutants(listing.mutants or [], package, selected), analysed)
+        return analysed
+
+    def _plan(self, engine: LineChannel, mutants: list[Mutant], analysed: AnalysedPackage) -> None:
+        """Sorts the selected mutants into the settled and the pending."""
+        earlier = self._selection.earlier
+        wanted = []
+        for index in _indexes_kept_by(self._selection.select, mutants):
+            if verdict := earlier.verdict_on(mutants[index]):
+                analysed.settled.mutants.append(verdict)
+            else:
+                wanted.append(index)
+        if not wanted:
+            return
+        plans = self._ask(engine, wanted, Plans)
         analysed.overlay.update(plans.overlay)
         for index, planned in zip(wanted, plans.mutants, strict=True):
+            mutant = mutants[index]
             if planned.plan == "invalid" or planned.plan == "ignored":
-                settled = structs.replace(mutants[index], status=planned.plan, detail=planned.detail)
-                analysed.settled.mutants.append(settled)
+                analysed.settled.mutants.append(structs.replace(mutant, status=planned.plan, detail=planned.detail))
             else:
-                analysed.pending.append(PendingMutant(planned, mutants[index]))
-        return analysed
+                analysed.pending.append(PendingMutant(planned, mutant, earlier.likely_killers(mutant)))
 
     def _selected_files(self, package: Package) -> dict[str, str]:
         """The package's selected files, by their names in its folder."""

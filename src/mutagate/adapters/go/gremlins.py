@@ -9,7 +9,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from mutagate.adapters.base import Job, SuiteLauncher, Toolchain, ToolSpec
+from mutagate.adapters.base import Abilities, Job, SuiteLauncher, Toolchain, ToolSpec
 from mutagate.adapters.go.settings import GO_SOURCES, GO_TEST, enclosing_module, go_fingerprint, go_settings
 from mutagate.adapters.report_checks import (
     age_notes,
@@ -199,6 +199,7 @@ def _mutant(mutation: _Mutation, source: Source, positions: Positions, report: P
 SPEC = ToolSpec(
     sources=GO_SOURCES,
     open=Gremlins,
+    abilities=lambda _: Abilities("files"),
     parse=_parse,
     mutator_aliases={theirs: ours for theirs, (ours, _) in OPERATORS.items()},
 )

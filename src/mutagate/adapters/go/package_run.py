@@ -26,14 +26,17 @@ _NO_BOUNDARY = MutantOutcome("survived", detail="reached, but no test makes the 
 _SURVIVED_ITS_BUILD = MutantOutcome("survived", detail="no test noticed")
 _DOES_NOT_COMPILE = MutantOutcome("invalid", detail="it does not compile")
 
+_WEIGHT_OF_THE_LAST_KILLER = 100  # in kills of neighbouring mutants
+
 
 class PackageRun:
     """The test runs for the mutants of one package."""
 
-    def __init__(self, go: Go, package: Package, importers: list[Package], suites: Suites, pool: Executor) -> None:
+    def __init__(self, go: Go, package: Package, testers: list[Package], suites: Suites, pool: Executor) -> None:
+        """`testers` are the packages whose tests are to be tried, in order."""
         self._go = go
         self._package = package
-        self._importers = importers
+        self._testers = testers
         self._suites = suites
         self._pool = pool
         self._kills: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)  # by test binary, file and scope
@@ -57,9 +60,11 @@ class PackageRun:
         yield from self._pool.map(self._unless_invalid, left)
 
     def _baselines(self) -> Iterator[SuiteBaseline]:
-        if self._package.has_tests:
-            yield self._suites.of(self._package)
-        yield from filter(None, map(self._suites.of_importer, self._importers))
+        for tester in self._testers:
+            if tester is self._package:
+                yield self._suites.of(tester)
+            elif baseline := self._suites.of_importer(tester):
+                yield baseline
 
     def _test_all(self, items: list[PendingMutant], baseline: SuiteBaseline) -> Iterator[PendingMutant]:
         while items:
@@ -85,12 +90,13 @@ class PackageRun:
         return _with_outcome(mutant, outcome, self._full_names(baseline, [outcome.killer]))
 
     def _switch_on(self, item: PendingMutant, baseline: SuiteBaseline) -> MutantOutcome:
-        planned, mutant = item
+        planned, mutant, likely_killers = item
         if planned.edge and not baseline.reaches(planned.edge):  # then the mutant computes what the original does
             return _NO_BOUNDARY
         scope = self._go.job.port.checkout[mutant.file].scope_at(mutant.start)
         kills = self._kills[baseline.runner.package.dir, mutant.file, scope]
-        stages = stages_for(baseline, planned.edge or planned.site, kills)
+        last_kills = Counter({name.rpartition(".")[2]: _WEIGHT_OF_THE_LAST_KILLER for name in likely_killers})
+        stages = stages_for(baseline, planned.edge or planned.site, last_kills + kills.copy())
         outcome = MutantRun(baseline, baseline.binary, Switch(planned.site, planned.choice)).run(stages)
         if outcome.status == "survived":
             return _NOT_NOTICED
@@ -118,7 +124,7 @@ class PackageRun:
         return item.mutant
 
     def _overlay_with(self, item: PendingMutant) -> Path:
-        planned, mutant = item
+        planned, mutant, _ = item
         port = self._go.job.port
         apply = apply_keeping_names if port.gate.has_edition_2 else replace_span
         edited = self._go.job.scratch / f"{uuid.uuid4().hex[:12]}.go"

@@ -80,6 +80,12 @@ class Go:
         user_flags = " ".join([*self.flags.build, settings.get("GOFLAGS", "")])
         self._no_debug_info = [f"{flag}={value}" for flag, value in _NO_DEBUG_INFO.items() if flag not in user_flags]
 
+    def run_only(self, tests: list[str]) -> None:
+        """With no tests, all run again. The user's own -run always stands."""
+        self.flags = split_flags(self.job.args, self.settings.get("GOFLAGS", ""))
+        if tests and not self.flags.run:
+            self.flags = self.flags._replace(run=f"^({'|'.join(tests)})$")
+
     def env_in(self, folder: Path) -> dict[str, str]:
         if self.modules_outside_the_workspace and enclosing_module(folder) in self.modules_outside_the_workspace:
             return {"GOWORK": "off"}

@@ -2,6 +2,7 @@
 
 import configparser
 import fnmatch
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 from mutagate.adapters.base import SourceRules
 from mutagate.adapters.mutmut.gate import uses_own_runner
 from mutagate.project.port import Port
+from mutagate.source.text import decode
 from mutagate.system import files
 from mutagate.system.errors import Code, MutagateError
 
@@ -88,6 +90,15 @@ def detect(folder: Path) -> dict[str, object] | None:
 def is_set(settings: Mapping[str, Any], key: str) -> bool:
     value = settings.get(key)
     return bool(value) and str(value).lower() not in ("['false']", "['0']")  # setup.cfg gives lists of text
+
+
+def doctest_files(port: Port) -> list[str]:
+    """Globs for the documents that pytest's `--doctest-glob` makes tests of."""
+    texts = [" ".join(port.gate.args)]
+    for name in ("pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini", ".pytest.ini"):
+        if (port.workdir / name).is_file():
+            texts.append(decode((port.workdir / name).read_bytes()))
+    return [f"**/{pattern}" for pattern in re.findall(r"""--doctest-glob[=\s"',\\]+([^\s"',\\]+)""", "\n".join(texts))]
 
 
 def read_settings(folder: Path) -> dict[str, Any]:

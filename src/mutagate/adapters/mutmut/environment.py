@@ -11,6 +11,7 @@ from mutagate.adapters.base import Job
 from mutagate.adapters.mutmut.config import PROJECT_FILES
 from mutagate.adapters.mutmut.gate import MutmutGate, uses_own_runner
 from mutagate.project.gate_file import expand
+from mutagate.project.walk import FileListing, GeneratedFolders
 from mutagate.source.text import decode
 from mutagate.system.errors import Code, NotInstalledYet
 from mutagate.system.hashing import file_digest, value_digest
@@ -18,6 +19,8 @@ from mutagate.system.hashing import file_digest, value_digest
 REQUIREMENT = "mutmut>=3.8,<3.9"
 
 _LATER_MUTMUT = re.compile(r"\bmutmut\s*[=~>]=\s*3\.(9|10)\b")
+
+_LOCAL_PACKAGE = re.compile(r"(?:^|\s|file:/*?)((?:\.\.?)?/[^\s\[;#]+)", re.MULTILINE)
 
 
 class Environment:
@@ -71,7 +74,7 @@ class Environment:
 
     def _recipe(self) -> str:
         """A digest of all that decides what is installed."""
-        contents = list(map(file_digest, self._requirement_files()))
+        contents = list(map(file_digest, [*self._requirement_files(), *self._files_of_local_packages()]))
         return value_digest(
             [
                 str(self._built),
@@ -90,6 +93,20 @@ class Environment:
             if path.suffix == ".txt":  # a requirements file may include those beside it
                 paths.update(path.parent.glob("*.txt"))
         return sorted(filter(Path.is_file, paths))
+
+    def _files_of_local_packages(self) -> list[Path]:
+        """The port's own code is imported from where it is, so it calls for no new install."""
+        texts = self._pip_arguments()
+        texts += [decode(path.read_bytes()) for path in self._requirement_files() if path.suffix == ".txt"]
+        paths: list[Path] = []
+        for name in _LOCAL_PACKAGE.findall("\n".join(texts)):
+            folder = (self._port_folder / name).resolve()
+            if folder.is_file():
+                paths.append(folder)
+            elif folder.is_dir() and not self._port_folder.is_relative_to(folder):
+                listing = FileListing(folder, folder, self._job.port.generated.plus(GeneratedFolders(names=("build",))))
+                paths += [folder / file for file in listing.aliases]
+        return paths
 
     def _runner_requirement(self) -> str:
         """mutmut is 3.8, unless the user asks for a later one: another version may make other mutants."""

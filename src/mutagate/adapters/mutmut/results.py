@@ -7,7 +7,7 @@ from msgspec import Struct, structs
 
 from mutagate.adapters.mutmut.diff import change_between
 from mutagate.adapters.report_checks import reported_source, stale_report
-from mutagate.core.mutant import Mutant, Status, ToolResult
+from mutagate.core.mutant import Mutant, Status, ToolResult, Visit
 from mutagate.project.port import Port
 from mutagate.source.file import Source
 from mutagate.source.text import decode
@@ -63,8 +63,10 @@ def read_results(port: Port, folder: Path, killers: Mapping[str, str]) -> ToolRe
             mutant = instrumented.mutant(name, exit_code)
             if mutant is None:
                 continue
+            covering = tuple(sorted(tests.get(name.partition("__mutmut_")[0], ())))
+            result.visits.append(Visit(source.file, mutant.start, covering))
             if mutant.status != "killed":
-                mutant.covered_by = tuple(sorted(tests.get(name.partition("__mutmut_")[0], ())))
+                mutant.covered_by = covering
             elif name in killers:
                 mutant.killed_by = (killers[name],)
             result.mutants.append(mutant)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from mutagate.adapters.base import Adapter, Job, ToolSpec
+from mutagate.adapters.base import Abilities, Adapter, Job, ToolSpec
 from mutagate.adapters.mutmut import config
 from mutagate.adapters.mutmut.environment import Environment
 from mutagate.adapters.mutmut.gate import MutmutGate, uses_own_runner
@@ -52,6 +52,8 @@ SPEC = ToolSpec(
     suppression=r"#\s*pragma:.*\bno mutate",
     copy_rules=CopyRules(leftovers=GeneratedFolders(marker_files=(STATS,))),
     default_verify=_default_verify,
+    abilities=lambda gate: Abilities("mutants", traces_tests=True) if uses_own_runner(gate) else Abilities(),
+    doctest_files=config.doctest_files,
     proven_timeout=".* does not end$",  # our own runner says that only after the same tests ended without the mutant
     baseline_hint=(
         "`mutmut run` runs them in a partial copy, several times in one process. Set `runner: mutagate`, which does "

@@ -74,6 +74,7 @@ class StrykerNet:
         report = output / "reports" / f"{config.get('report-file-name') or 'mutation-report'}.json"
         require_report(job, report, outcome)
         result = _parse(job.port, report)
+        self.toolchain = _toolchain(job, self._projects)  # the build may have restored packages
         if version := re.search(r"^Version: (\S+)", outcome.output, re.MULTILINE):
             result.tool_version = _supported(version[1])
         for name in dict.fromkeys(_SAFE_MODE.findall(outcome.output)):

@@ -14,6 +14,7 @@ from mutagate.core.excerpt import excerpt_of
 from mutagate.core.identity import IdentifiedMutant
 from mutagate.project.port import Port
 from mutagate.project.workspace import Workspace
+from mutagate.record.answers import Approved, Baselined
 from mutagate.render.text import diff, line
 from mutagate.system.errors import Code, MutagateError
 from mutagate.system.text import pluralize
@@ -36,6 +37,7 @@ def approve(args: Namespace, terminal: Terminal) -> int:
         lines += describe_mutant(mutant, approver.entry(mutant, approval).kind)
     if not args.dry_run:
         approver.approve([Decision(mutant, approval) for mutant in mutants])
+    terminal.answer(Approved(_allowlist_path(result.port), [mutant.id for mutant in mutants], not args.dry_run))
     terminal.show(lines)
     verb = "Would approve" if args.dry_run else "Approved"
     terminal.say(f"{verb} {pluralize(len(mutants), 'mutant')} in {_allowlist_path(result.port)}.")
@@ -46,6 +48,7 @@ def baseline(args: Namespace, terminal: Terminal) -> int:
     result = stored_result(args)
     approval = Approval(DEBT_REASON if args.reason is None else args.reason, "debt", args.by, args.expires)
     change = record_baseline(result, approval, may_grow=args.grow)
+    terminal.answer(Baselined(_allowlist_path(result.port), *change))
     recorded = pluralize(change.recorded, "survivor")
     terminal.say(f"{_allowlist_path(result.port)}: {recorded} recorded as debt, {change.paid_off} paid off.")
     counts = result.record.counts

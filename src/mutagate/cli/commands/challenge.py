@@ -7,6 +7,8 @@ from mutagate.actions.challenge.targets import find_targets
 from mutagate.cli.commands.approve import stored_result
 from mutagate.cli.terminal import Terminal
 from mutagate.core.excerpt import excerpt_of
+from mutagate.project.port import Port
+from mutagate.record.answers import Challenged, ChallengedMutant
 from mutagate.render.text import diff, quoted
 from mutagate.source.file import Source
 from mutagate.system.errors import explain
@@ -29,6 +31,7 @@ def challenge(args: Namespace, terminal: Terminal) -> int:
                 results.append(result)
     for problem in not_challenged:
         terminal.show(quoted(f"not challenged: {problem}", "", "yellow"))
+    terminal.answer(Challenged([_described(result, stored.port) for result in results], not_challenged))
     refuted = sum(result.witness is not None for result in results)
     terminal.say(
         f"{pluralize(len(results), 'mutant')} challenged: {refuted} refuted, "
@@ -57,3 +60,10 @@ def _show(result: ChallengeResult, source: Source, terminal: Terminal) -> None:
         terminal.show(quoted(f"reason:    {claim}"))
     for label, text in result.witness._asdict().items():
         terminal.show(quoted(f"{label + ':':<11}{text}"))
+
+
+def _described(result: ChallengeResult, port: Port) -> ChallengedMutant:
+    mutant = result.target.mutant
+    location = port.checkout[mutant.file].location(mutant.start)
+    witness = result.witness._asdict() if result.witness else None
+    return ChallengedMutant(location, mutant.mutator, mutant.replacement, result.effort, witness)

@@ -2,10 +2,9 @@
 
 from argparse import Namespace
 
-import msgspec
-
 from mutagate.cli.terminal import Terminal
 from mutagate.project.workspace import Workspace
+from mutagate.record.answers import Compared
 from mutagate.record.compare import Comparison, compare_runs
 from mutagate.record.store import RunStore
 from mutagate.render import labels
@@ -15,9 +14,7 @@ def compare(args: Namespace, terminal: Terminal) -> int:
     store = RunStore(Workspace.find(args.output_dir))
     old, new = store.read(args.old), store.read(args.new)
     comparisons = compare_runs(old, new)
-    if args.format == "json":
-        terminal.write(msgspec.json.encode({"gates": comparisons}).decode() + "\n")
-        return 0
+    terminal.answer(Compared(comparisons))
     cell_counts = {gate.name: len(gate.cells) for gate in new.gates}
     for comparison in comparisons:
         if not comparison.comparable:

@@ -6,6 +6,7 @@ from mutagate.actions.approvals import Approval, Approver
 from mutagate.actions.legacy_import import plan_import, read_items
 from mutagate.cli.commands.approve import describe_mutant, stored_result
 from mutagate.cli.terminal import Terminal
+from mutagate.record.answers import Imported
 from mutagate.system.text import pluralize, truncate
 
 
@@ -20,6 +21,8 @@ def import_allowlist(args: Namespace, terminal: Terminal) -> int:
             terminal.show(describe_mutant(decision.mutant, decision.approval.reason))
     elif plan.decisions:
         approver.approve(plan.decisions)
+    imported = [decision.mutant.id for decision in plan.decisions]
+    terminal.answer(Imported(imported, plan.already_approved, plan.unplaced, not args.dry_run))
     verb = "Would import" if args.dry_run else "Imported"
     terminal.say(
         f"{verb} {len(plan.decisions)} of {pluralize(len(items), 'item')}; "

@@ -2,12 +2,17 @@
 
 from argparse import Namespace
 
-from mutagate.actions.init import WORKFLOWS, init_repository
+from mutagate.actions.init import init_repository
+from mutagate.actions.workflow import WORKFLOWS, installed_from
 from mutagate.cli.terminal import Terminal
+from mutagate.record.answers import Initialized
 
 
 def init(args: Namespace, terminal: Terminal) -> int:
-    for file in init_repository(args.ci):
+    created = init_repository(args.ci)
+    written = [file.path for file in created if file.is_new]
+    terminal.answer(Initialized(written, kept=[file.path for file in created if not file.is_new]))
+    for file in created:
         if file.is_new:
             terminal.say(("wrote ", "green"), file.path)
         else:
@@ -16,9 +21,9 @@ def init(args: Namespace, terminal: Terminal) -> int:
             terminal.say("  Add these lines to it:")
             for text in file.missing_text.splitlines():
                 terminal.say(f"    {text}")
-    if args.ci:
+    if args.ci and not installed_from():
         terminal.say(
-            "Set the CI variable MUTAGATE_SOURCE to what pip installs mutagate from, such as its git+https URL."
+            "Put what pip installs mutagate from, such as its git+https URL, at MUTAGATE_SOURCE in the workflow."
         )
     if args.ci == "gitlab":
         terminal.say(f"Add `include: {WORKFLOWS['gitlab']}` to .gitlab-ci.yml.")

@@ -12,6 +12,7 @@ from mutagate.cli.review_keys import KeyLoop
 from mutagate.cli.terminal import Terminal
 from mutagate.project.port import Port
 from mutagate.project.workspace import Workspace
+from mutagate.record.answers import EntryChanges, ToReview
 from mutagate.record.store import RunStore
 from mutagate.render.allowlist_diff import render_changes
 from mutagate.system.errors import Code, MutagateError
@@ -23,9 +24,12 @@ def review(args: Namespace, terminal: Terminal) -> int:
     ports = load_ports(workspace, args.gates)
     if args.since is not None:
         base = workspace.git.merge_base(args.since)
-        terminal.write(render_changes([changes_since(port, base, read_allowlist(port)) for port in ports]))
+        changes = [changes_since(port, base, read_allowlist(port)) for port in ports]
+        terminal.answer(ToReview(changes=[EntryChanges(*change) for change in changes]))
+        if args.format != "json":
+            terminal.write(render_changes(changes))
         return 0
-    if args.format or not terminal.is_interactive:
+    if args.format != "json" and (args.format or not terminal.is_interactive):
         message = "review needs a terminal, or --since REF. In a script, use `mutagate approve GATE ID --reason TEXT`."
         raise MutagateError(Code.NO_TERMINAL, message)
     results = _results_to_review(workspace, ports, args)
@@ -33,6 +37,10 @@ def review(args: Namespace, terminal: Terminal) -> int:
     items = []
     for result in results:
         items += find_items(result)
+    if args.format == "json":
+        by_gate = {result.port.name: [item.record for item in find_items(result)] for result in results}
+        terminal.answer(ToReview(mutants=by_gate))
+        return 0
     session = ReviewSession(items, workspace, args.by)
     try:
         KeyLoop(session, terminal).run()

@@ -1,4 +1,4 @@
-((expression_statement (call_expression function: (_) @_callee)) @test
+((expression_statement (call_expression function: (_) @_callee arguments: (arguments . (_) @title))) @test
   (#match? @_callee "^(it|test|describe|suite)($|[.](each|for|concurrent)([^A-Za-z]|$))")
   (#not-match? @test "[.]only|only *:|(vi|jest)[.](mock|doMock)"))
 (import_statement) @import

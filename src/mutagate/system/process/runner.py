@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shlex
+import signal
 import subprocess
 import sys
 import threading
@@ -62,6 +63,7 @@ class Runner:
         self._watchdog: Child | None = None
         self._lock = threading.Lock()
         self._cancelled = False
+        self._interrupted: Outcome | None = None  # what the last command had printed by then
 
     def __enter__(self) -> Self:
         return self
@@ -84,7 +86,12 @@ class Runner:
         listener: Callable[[str], None] | None = None,
     ) -> Outcome:
         """Runs a command and logs it. Any exit code is returned; a hang or a signal is an error."""
-        outcome = self.capture(argv, cwd, env=env, listener=listener)
+        try:
+            outcome = self.capture(argv, cwd, env=env, listener=listener)
+        except KeyboardInterrupt:
+            if self._interrupted:
+                self.add_to_log(argv, self._interrupted)
+            raise
         self.add_to_log(argv, outcome)
         if outcome.stopped:
             message = f"`{self.shown(argv)}` was stopped after {self.timeout:g} s. Raise `timeout` if it needs longer"
@@ -128,7 +135,13 @@ class Runner:
         with self._start(argv, cwd, env, subprocess.DEVNULL) as child:
             assert child.stdout and child.stderr
             buffers = {child.stdout.fileno(): stdout, child.stderr.fileno(): stderr}
-            stopped = posix.read_until_exit(child, buffers, check_limits)
+            try:
+                stopped = posix.read_until_exit(child, buffers, check_limits)
+            except KeyboardInterrupt:
+                self._interrupted = Outcome(
+                    -signal.SIGINT, time.monotonic() - started, stdout.text(), stderr.text(), None
+                )
+                raise
         return Outcome(child.returncode, time.monotonic() - started, stdout.text(), stderr.text(), stopped)
 
     @contextlib.contextmanager

@@ -38,6 +38,19 @@ class SessionSetup:
     def pytest_configure(self, config: Any) -> None:
         config.option.xmlpath = None  # a JUnit report would be written into the project
 
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        wanted = self.settings["only_tests"]
+        if wanted and collection_path.is_file() and collection_path.name != "__init__.py":
+            return os.path.realpath(collection_path) not in wanted or None
+        return None
+
+    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+        wanted = self.settings["only_tests"]
+        if wanted:
+            items[:] = [
+                item for item in items if item.name.partition("[")[0] in wanted.get(os.path.realpath(item.path), ())
+            ]
+
 
 def _route_rewritten_modules_through(loader: MutantLoader) -> None:
     """pytest loads test files and plugins by itself, to rewrite their assertions."""

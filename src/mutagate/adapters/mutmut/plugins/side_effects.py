@@ -23,11 +23,14 @@ class SideEffects:
         self.count = 0
         self.shared_count = 0  # of the effects that another worker could notice
         self.on_created: Callable[[str], None] = lambda _: None
+        self.on_read: Callable[[str], None] | None = None
         self._temp_folder = temp_folder
         self._cache_folder = cache_folder
         sys.addaudithook(self._on_event)
 
     def _on_event(self, event: str, args: tuple[Any, ...]) -> None:
+        if self.on_read and event == "open" and isinstance(args[0], (str, os.PathLike)):
+            self.on_read(os.path.abspath(os.fsdecode(args[0])))
         if event in _REACHES_OUT:
             self.count += 1
             self.shared_count += 1

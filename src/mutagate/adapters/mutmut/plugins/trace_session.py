@@ -56,7 +56,10 @@ class TraceSession:
         self._lines = defaultdict(Counter)
         self._test = {"id": item.nodeid, "lines": self._lines}
         shared_before = self._effects.shared_count
+        files_read: list[str] = []
+        self._effects.on_read = files_read.append
         yield
+        self._test["files_read"] = [path for path in set(files_read) if not path.endswith((".py", ".pyc"))]
         self._take_lines()
         self._test["is_shared"] = self._effects.shared_count > shared_before or uses_a_database_driver()
         self.result["tests"].append(self._test)

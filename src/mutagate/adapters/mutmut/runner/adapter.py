@@ -5,7 +5,8 @@ import itertools
 import queue
 from collections.abc import Collection, Iterator
 from concurrent.futures import as_completed
-from functools import cached_property
+from functools import cache, cached_property
+from pathlib import Path
 
 from mutagate.adapters.base import Job, SuiteLauncher
 from mutagate.adapters.mutmut import config
@@ -18,8 +19,9 @@ from mutagate.adapters.mutmut.runner.suite import Suite
 from mutagate.adapters.mutmut.runner.worker import Worker
 from mutagate.adapters.mutmut.skipped_code import hiding_settings_notes
 from mutagate.adapters.mutmut.toolchain import runner_toolchain
-from mutagate.core.mutant import Mutant, ToolResult
+from mutagate.core.mutant import Mutant, ToolResult, Visit
 from mutagate.project.selection import Selection
+from mutagate.system import files
 from mutagate.system.errors import Code, MutagateError
 from mutagate.system.process.pool import worker_pool
 from mutagate.system.text import pluralize, truncate
@@ -41,15 +43,23 @@ class OwnRunner:
     def run(self, selection: Selection) -> Iterator[ToolResult]:
         job = self._job
         settings = config.read_settings(job.port.workdir)
-        launcher = Launcher(job, self._python, selection.files)
+        launcher = Launcher(job, self._python, selection)
         job.progress("listing the mutants, and tracing the tests")
         with worker_pool(job.runner, 1) as pool:
-            tracing = pool.submit(Suite, launcher)
+            tracing = pool.submit(Suite, launcher, selection)
             mutants = self._list(selection, settings.get("do_not_mutate_patterns", []))
             suite = tracing.result()
+        selection.earlier.learn_reach(self._visits(suite))
+        known = ToolResult(notes=hiding_settings_notes(settings))
+        untested = []
+        for listed in mutants:
+            if verdict := selection.earlier.verdict_on(listed.mutant):
+                known.mutants.append(verdict)
+            else:
+                untested.append(listed)
+        yield known
         drops_uncovered = config.is_set(settings, "mutate_only_covered_lines")
-        yield ToolResult(notes=hiding_settings_notes(settings))
-        for batch in self._test(suite, mutants):
+        for batch in self._test(suite, untested):
             yield ToolResult([mutant for mutant in batch if not (drops_uncovered and mutant.status == "no_coverage")])
         if dependent := sorted(suite.prerequisites.by_test):
             note = f"{pluralize(len(dependent), 'test')} passed only after an earlier one, and always ran after it: "
@@ -78,6 +88,18 @@ class OwnRunner:
         selected = {mutant.edit_key for mutant in selection.select(item.mutant for item in listed)}
         return [item for item in listed if item.mutant.edit_key in selected]
 
+    def _visits(self, suite: Suite) -> Iterator[Visit]:
+        port = self._job.port
+        file_at = cache(lambda path: files.within(port.root, Path(path)))
+        for (path, line), tests in suite.coverage.tests_by_line():
+            if (file := file_at(path)) and line:
+                source = port.checkout[file]
+                end_of_code = source.line_starts[line - 1] + len(source.lines[line - 1].rstrip())
+                yield Visit(file, end_of_code - 1, tests)
+        for test in suite.coverage.trace.tests:
+            for file in filter(None, map(file_at, test.files_read)):
+                yield Visit(file, 0, (test.id,))
+
     def _test(self, suite: Suite, mutants: list[ListedMutant]) -> Iterator[list[Mutant]]:
         job = self._job
         idle: queue.LifoQueue[Worker] = queue.LifoQueue()
@@ -95,7 +117,7 @@ class OwnRunner:
                 idle.put(worker)
             if suite.coverage.failed:
                 worker.require_green_suite()
-            if mutants:
+            if mutants and not suite.is_partial:
                 pool.submit(suite.reverse_coverage)  # the first survivor will wait for it
             done = 0
             job.progress("testing mutants", done, len(mutants))

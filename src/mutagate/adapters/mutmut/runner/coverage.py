@@ -1,6 +1,7 @@
 """Which tests can notice a mutant, going by the lines that they run."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from mutagate.adapters.mutmut.runner.trace import LineCounts, SessionFixture, Trace
@@ -54,6 +55,10 @@ class Coverage:
 
     def tests_reaching(self, statement: Statement) -> list[str]:
         return sorted(self.counts_by_test(statement), key=self._position.__getitem__)
+
+    def tests_by_line(self) -> Iterator[tuple[tuple[str, int], tuple[str, ...]]]:
+        for place, counts in self._counts.items():
+            yield place, tuple(counts)
 
     def is_shared(self, tests: list[str] | None) -> bool:
         """None is the whole suite."""

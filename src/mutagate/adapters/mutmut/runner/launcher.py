@@ -3,7 +3,8 @@
 import os
 import shutil
 import threading
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ import msgspec
 from mutagate.adapters.base import Job
 from mutagate.adapters.mutmut import config
 from mutagate.adapters.mutmut.pytest_launcher import PACKAGE, import_env, pytest_args
+from mutagate.project.selection import Selection
 
 
 class Program(NamedTuple):
@@ -25,7 +27,7 @@ class Program(NamedTuple):
 class Launcher:
     """Prepares the programs of one run, and removes what their tests leave behind."""
 
-    def __init__(self, job: Job, python: list[str], files: Collection[str]) -> None:
+    def __init__(self, job: Job, python: list[str], selection: Selection) -> None:
         self.job = job
         self._python = python
         self._env = import_env(job, python, config.import_roots(job.port)) | {"PYTHONDONTWRITEBYTECODE": "1"}
@@ -36,8 +38,12 @@ class Launcher:
         self._count = 0
         self._lock = threading.Lock()
         (self._scratch / "bytecode").mkdir()
+        only_tests = defaultdict(list)
+        for test in selection.only_tests:
+            only_tests[self.real_path(test.file)].append(test.name)
         self._settings = {
-            "files": [self.real_path(file) for file in files],
+            "files": [self.real_path(file) for file in selection.files],
+            "only_tests": only_tests,
             "pytest_args": pytest_args(job),
             "bytecode_folder": str(self._scratch / "bytecode"),
         }

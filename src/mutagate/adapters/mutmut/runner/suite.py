@@ -10,6 +10,7 @@ from mutagate.adapters.mutmut.runner.coverage import Coverage, Statement, file_o
 from mutagate.adapters.mutmut.runner.launcher import Launcher
 from mutagate.adapters.mutmut.runner.prerequisites import Passes, Prerequisites
 from mutagate.adapters.mutmut.runner.trace import trace_suite
+from mutagate.project.selection import Selection
 
 _LIKELY_TESTS_FOR_AN_IMPORT = 40
 
@@ -17,8 +18,10 @@ _LIKELY_TESTS_FOR_AN_IMPORT = 40
 class Suite:
     """Creating it traces the unmutated tests."""
 
-    def __init__(self, launcher: Launcher) -> None:
+    def __init__(self, launcher: Launcher, selection: Selection) -> None:
         self.launcher = launcher
+        self.is_partial = bool(selection.only_tests)
+        self._earlier = selection.earlier
         self.coverage = Coverage(trace_suite(launcher))
         self.prerequisites = Prerequisites(list(self.coverage.tests))
         self._reverse: Coverage | None = None
@@ -63,7 +66,7 @@ class Suite:
         # Any test may notice such a mutant. Each test file has to be imported for it, so only one is tried first.
         if not tests:
             tests = [test.id for test in self.coverage.trace.tests if statement.path in test.lines]
-        tests = self._by_likelihood(listed, tests or list(self.coverage.tests))
+        tests = self._by_likelihood(listed, [*self._last_killers(listed), *(tests or self.coverage.tests)])
         in_one_file = [test for test in tests if file_of(test) == file_of(tests[0])]
         return self.prerequisites.added_to(in_one_file[:_LIKELY_TESTS_FOR_AN_IMPORT])
 
@@ -74,7 +77,7 @@ class Suite:
         shared work is credited to the first test that needs it, and a test may check what an earlier one computed.
         """
         statement = self.statement_of(listed)
-        if self.coverage.runs_before_the_tests(statement) or self.coverage.failed:
+        if self.coverage.runs_before_the_tests(statement) or self.coverage.failed or self.is_partial:
             return None
         reverse = self.reverse_coverage()
         counts, reverse_counts = self.coverage.counts_by_test(statement), reverse.counts_by_test(statement)
@@ -99,13 +102,18 @@ class Suite:
     def _by_likelihood(self, listed: ListedMutant, tests: list[str]) -> list[str]:
         in_statement, in_function, in_file = (self._kills[place] for place in self._places(listed))
         name = listed.function.name.strip("_").lower() if listed.function else ""
+        last_killers = self._last_killers(listed)
 
         def rank(test: str) -> tuple[object, ...]:
             traced = self.coverage.tests[test]
             is_slow = traced.is_shared or traced.seconds > 0.05
-            return -in_statement[test], is_slow, -in_function[test], name not in test.lower(), -in_file[test]
+            kills_nearby = -in_statement[test], is_slow, -in_function[test], name not in test.lower(), -in_file[test]
+            return test not in last_killers, kills_nearby
 
         return sorted(tests, key=rank)
+
+    def _last_killers(self, listed: ListedMutant) -> list[str]:
+        return [test for test in self._earlier.likely_killers(listed.mutant) if test in self.coverage.tests]
 
     def _places(self, listed: ListedMutant) -> tuple[object, object, object]:
         file = listed.mutant.file

@@ -20,6 +20,7 @@ class TracedTest(Struct):
     seconds: float = 0
     fixture_seconds: float = 0
     failed: bool = False
+    files_read: list[str] = []
 
 
 class SessionFixture(Struct):

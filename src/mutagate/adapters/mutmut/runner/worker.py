@@ -72,7 +72,9 @@ class Worker:
         suite.note_kill(listed, answer.test)
         killer = answer.test or "the import"
         if answer.ending == "timeout":
-            return structs.replace(listed.mutant, status="timeout", detail=f"{killer} does not end")
+            return structs.replace(
+                listed.mutant, status="timeout", detail=f"{killer} does not end", covered_by=(killer,)
+            )
         return structs.replace(listed.mutant, status="killed", killed_by=(killer,))
 
     def _run_likeliest(self, server: ForkServer, listed: ListedMutant, tests: list[str]) -> Answer:

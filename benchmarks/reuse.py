@@ -1,0 +1,108 @@
+"""What each commit of a real history costs with the store, and how often `--since` widens without one."""
+
+import argparse
+import json
+import re
+import shlex
+import statistics
+from pathlib import Path
+
+from benchmarks.history import Clone, cloned
+from benchmarks.measure import MUTAGATE, Cost, measure, median
+
+RUN = [*MUTAGATE, "run", "--format", "json"]
+DEPENDENCY_FILE = re.compile(r"(^|/)(go\.(mod|sum)|package\.json|pyproject\.toml|.*requirements.*|.*[.-]lock.*)$")
+
+
+def unexcused(cost: Cost) -> set[str]:
+    return {mutant["id"] for mutant in cost.gate["mutants"] if mutant["verdict"] == "unexcused"}
+
+
+def fresh_run(clone: Clone) -> Cost:
+    """With no store, and leaving the store as it was."""
+    store = clone.root / "build/mutagate/cache/app.json"
+    kept = store.rename(store.with_suffix(".kept"))
+    cost = measure(RUN, clone.root)
+    kept.replace(store)
+    return cost
+
+
+def replay(clone: Clone, options: argparse.Namespace) -> None:
+    """After each commit its survivors become debt, as they would have to before it could be merged."""
+    first, *commits = clone.commits(options.last, options.commits + 1, options.code)
+    clone.check_out(first)
+    if options.prepare:
+        measure(shlex.split(options.prepare), clone.root)
+    full_costs = [measure(RUN, clone.root).cpu]
+    costs = []
+    for number, commit in enumerate(commits, 1):
+        measure([*MUTAGATE, "baseline", "app", "--grow"], clone.root)
+        clone.check_out(commit)
+        cost = measure(RUN, clone.root)
+        costs.append(cost.cpu)
+        counts, reason = cost.gate["counts"], next(iter(cost.gate["why_tested"]), "")
+        print(f"{commit[:8]} {cost} {counts['tested']:5} of {counts['total']} tested  {reason}", flush=True)
+        if number % 5 == 0:
+            full = fresh_run(clone)
+            full_costs.append(full.cpu)
+            print(f"    full {full}; {len(unexcused(cost) ^ unexcused(full))} unexcused mutants differ", flush=True)
+    usual = statistics.fmean(full_costs)
+    print(
+        f"of a full run's CPU: mean {statistics.fmean(costs) / usual:.2f}, median {statistics.median(costs) / usual:.2f}"
+    )
+
+
+def count_widenings(clone: Clone, options: argparse.Namespace) -> None:
+    commits = clone.commits(options.last, options.commits, [])
+    widened = for_dependencies = 0
+    for commit in commits:
+        clone.check_out(f"{commit}^")
+        clone.git("add", "gates")
+        clone.git("commit", "--quiet", "--message", "Add the gate")
+        clone.git("restore", "--source", commit, "--staged", "--worktree", "--", ".", ":!gates")
+        answer = measure([*MUTAGATE, "plan", "--since", "HEAD", "--format", "json"], clone.root)
+        plan = json.loads(answer.output)["gates"]["app"]["plan"]
+        if not plan["is_widened"]:
+            continue
+        if any(map(DEPENDENCY_FILE.search, clone.git("diff", "--name-only", "HEAD").split())):
+            for_dependencies += 1
+        else:
+            widened += 1
+            print(f"  {commit[:8]} {plan['why']}", flush=True)
+    print(
+        f"--since widened on {widened} of {len(commits)} commits, and on {for_dependencies} that change a dependency file"
+    )
+
+
+def time_one_mutant(clone: Clone, options: argparse.Namespace) -> None:
+    clone.check_out(options.last)
+    gate = measure([*RUN, *(f"--only={path}" for path in options.code)], clone.root).gate
+    kills = [mutant for mutant in gate["mutants"] if mutant["status"] == "killed" and mutant["scope"]]
+    for mutant in kills[len(kills) // 4 :: len(kills) // 4][:3]:
+        test = [word.replace("{test}", mutant["killed_by"][0]) for word in shlex.split(options.test)]
+        own, ours = median(3, test, clone.root), median(3, [*MUTAGATE, "run", "--mutant", mutant["id"]], clone.root)
+        print(f"{mutant['scope']}: run --mutant {ours.wall:.2f} s; the test's own command {own.wall:.2f} s")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("repository", type=Path)
+    parser.add_argument("gate", help="the text of the gate file")
+    parser.add_argument("--last", default="HEAD", help="the last commit")
+    parser.add_argument("--commits", type=int, default=20)
+    parser.add_argument("--code", nargs="+", default=[], help="replay only the commits that touch these paths")
+    parser.add_argument("--prepare", help="a command to run once, at the first commit")
+    parser.add_argument("--widenings", action="store_true", help="instead, count how often --since widens")
+    parser.add_argument("--test", help="instead, time `run --mutant` against this command, with {test} for its killer")
+    options = parser.parse_args()
+    with cloned(options.repository, options.gate) as clone:
+        if options.widenings:
+            count_widenings(clone, options)
+        elif options.test:
+            time_one_mutant(clone, options)
+        else:
+            replay(clone, options)
+
+
+if __name__ == "__main__":
+    main()

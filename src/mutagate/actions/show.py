@@ -1,0 +1,28 @@
+"""`show`: all that the latest result knows of one mutant."""
+
+import shlex
+import textwrap
+
+from mutagate.actions.focus import find_mutant
+from mutagate.actions.stored_result import StoredResult
+from mutagate.core.excerpt import excerpt_of
+from mutagate.record.answers import ShownMutant
+from mutagate.render import labels
+
+
+def show_mutant(results: list[StoredResult], id_prefix: str) -> ShownMutant:
+    result, mutant = find_mutant(results, id_prefix)
+    gate = result.record
+    function = None
+    if mutant.file not in result.changed_files:
+        source = result.port.checkout[mutant.file]
+        identified = result.find(mutant.id)
+        mutant.before, mutant.after = excerpt_of(source, identified.mutant)
+        for region in source.scopes[mutant.scope] if mutant.scope else ():
+            if region.start <= identified.mutant.start < region.end:
+                function = textwrap.dedent(source.text[source.line_starts[source.line_of(region.start)] : region.end])
+    commands = [f"mutagate run {shlex.quote(gate.name)} --mutant {mutant.id}"]
+    if mutant.verdict == "unexcused":
+        commands.append(labels.approve_command(gate, mutant))
+    entry = next((entry for entry in gate.entries if entry.mutant == mutant.id), None)
+    return ShownMutant(gate.name, mutant, function, entry, commands)

@@ -1,0 +1,5 @@
+(source_file (type_declaration (_ name: (_) @name)) @declaration)
+(source_file (const_declaration (const_spec name: (identifier) @name)) @declaration)
+(source_file (var_declaration (var_spec name: (identifier) @name)) @declaration)
+(source_file (var_declaration (var_spec_list (var_spec name: (identifier) @name))) @declaration)
+((source_file (var_declaration (var_spec name: (identifier) @_name type: (_))) @unused) (#eq? @_name "_"))
