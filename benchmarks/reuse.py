@@ -1,7 +1,6 @@
 """What each commit of a real history costs with the store, and how often `--since` widens without one."""
 
 import argparse
-import json
 import re
 import shlex
 import statistics
@@ -9,6 +8,11 @@ from pathlib import Path
 
 from benchmarks.history import Clone, cloned
 from benchmarks.measure import MUTAGATE, Cost, measure, median
+from mutagate.actions.load import load_port
+from mutagate.allowlist.reader import read_allowlist
+from mutagate.mutation.planning import plan_run
+from mutagate.project.run_context import RunOptions
+from mutagate.project.workspace import Workspace
 
 RUN = [*MUTAGATE, "run", "--format", "json"]
 DEPENDENCY_FILE = re.compile(r"(^|/)(go\.(mod|sum)|package\.json|pyproject\.toml|.*requirements.*|.*[.-]lock.*)$")
@@ -46,10 +50,8 @@ def replay(clone: Clone, options: argparse.Namespace) -> None:
             full = fresh_run(clone)
             full_costs.append(full.cpu)
             print(f"    full {full}; {len(unexcused(cost) ^ unexcused(full))} unexcused mutants differ", flush=True)
-    usual = statistics.fmean(full_costs)
-    print(
-        f"of a full run's CPU: mean {statistics.fmean(costs) / usual:.2f}, median {statistics.median(costs) / usual:.2f}"
-    )
+    shares = [cost / statistics.fmean(full_costs) for cost in costs]
+    print(f"of a full run's CPU: mean {statistics.fmean(shares):.2f}, median {statistics.median(shares):.2f}")
 
 
 def count_widenings(clone: Clone, options: argparse.Namespace) -> None:
@@ -60,18 +62,14 @@ def count_widenings(clone: Clone, options: argparse.Namespace) -> None:
         clone.git("add", "gates")
         clone.git("commit", "--quiet", "--message", "Add the gate")
         clone.git("restore", "--source", commit, "--staged", "--worktree", "--", ".", ":!gates")
-        answer = measure([*MUTAGATE, "plan", "--since", "HEAD", "--format", "json"], clone.root)
-        plan = json.loads(answer.output)["gates"]["app"]["plan"]
-        if not plan["is_widened"]:
-            continue
-        if any(map(DEPENDENCY_FILE.search, clone.git("diff", "--name-only", "HEAD").split())):
+        port = load_port(Workspace(clone.root), "app")
+        plan = plan_run(port, RunOptions(since="HEAD"), read_allowlist(port))
+        if plan.is_widened and DEPENDENCY_FILE.search(plan.why.removesuffix(" changed")):
             for_dependencies += 1
-        else:
+        elif plan.is_widened:
             widened += 1
-            print(f"  {commit[:8]} {plan['why']}", flush=True)
-    print(
-        f"--since widened on {widened} of {len(commits)} commits, and on {for_dependencies} that change a dependency file"
-    )
+            print(f"  {commit[:8]} {plan.why}", flush=True)
+    print(f"--since widened on {widened} of {len(commits)} commits, and on {for_dependencies} for a dependency file")
 
 
 def time_one_mutant(clone: Clone, options: argparse.Namespace) -> None:

@@ -45,9 +45,10 @@ class PortDiff:
         self._changes = Changes(self._old, self._new, self._store.data.reach if self._store else {})
         # Code that is not mutated may be a helper of the tests, and so may a file that is gone.
         moved = {change.renamed_from for change in self._git_changes if change.path in self._sources}
-        for unit in self._changes.units:
-            if file_of_unit(unit) not in self._sources | moved:
-                self._changes.in_test_files.add(unit)
+        mutated = self._sources | moved
+        self._changes.in_test_files = frozenset(
+            unit for unit in self._changes.units if file_of_unit(unit) not in mutated
+        )
 
     def why_everything_is_affected(self) -> str | None:
         changes = self._changes

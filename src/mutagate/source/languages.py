@@ -3,7 +3,7 @@
 import importlib
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from importlib import resources
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
@@ -51,10 +51,7 @@ class Language(NamedTuple):
 
     def parse(self, text: str) -> "tree_sitter.Node":
         """Byte offsets in the tree are character offsets in `text`, as the parser is shown only ASCII."""
-        import tree_sitter
-
-        ascii_only = _NON_ASCII.sub(_ascii_stand_in, text)
-        return tree_sitter.Parser(_grammar(self)).parse(self.prepare(ascii_only).encode()).root_node
+        return _parse(self, text)
 
     def find(self, topic: str, root: "tree_sitter.Node") -> list[Captures]:
         import tree_sitter
@@ -105,6 +102,14 @@ LANGUAGES = {
 
 def language_of(file: str) -> Language | None:
     return LANGUAGES.get(PurePosixPath(file).suffix.lower())
+
+
+@lru_cache(maxsize=2)  # a file's outline, parts and units are asked for one after another
+def _parse(language: Language, text: str) -> "tree_sitter.Node":
+    import tree_sitter
+
+    ascii_only = _NON_ASCII.sub(_ascii_stand_in, text)
+    return tree_sitter.Parser(_grammar(language)).parse(language.prepare(ascii_only).encode()).root_node
 
 
 @cache

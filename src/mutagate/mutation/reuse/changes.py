@@ -16,12 +16,12 @@ class Changes:
     def __init__(self, old: Snapshot, new: Snapshot, reach: Reach) -> None:
         self._snapshots = (old, new)
         self._reach = reach
-        self.units: set[str] = set()
+        units: set[str] = set()
         for file in old.keys() | new.keys():
             before, after = _digests(old.get(file)), _digests(new.get(file))
-            self.units.update(unit_id(file, key) for key, _ in before.items() ^ after.items())
-        self.units -= self._unread_documents()
-        self.in_test_files = {unit for unit in self.units if self._kind_of(unit) != "source"}
+            units.update(unit_id(file, key) for key, _ in before.items() ^ after.items())
+        self.units = frozenset(units - self._unread_documents(units))
+        self.in_test_files = frozenset(unit for unit in self.units if self._kind_of(unit) != "source")
 
     @cached_property
     def graphs(self) -> tuple[Graph, Graph]:
@@ -35,9 +35,9 @@ class Changes:
         if not self.units:
             return set()
         old, new = self.graphs
-        return self.units & (old.shared | new.shared)
+        return (old.shared | new.shared) & self.units
 
-    def cause_for_test(self, test: str, among: set[str] | None = None) -> str | None:
+    def cause_for_test(self, test: str, among: frozenset[str] | None = None) -> str | None:
         """A test that cannot be found in the code may depend on anything."""
         among = self.units if among is None else among
         if not among:
@@ -47,25 +47,22 @@ class Changes:
             own = graph.units_of_test(test)
             if not own:
                 return min(among)
-            causes |= among & graph.reached_from([*own, *self._reach.get(base_name(test), ())])
+            causes |= graph.reached_from([*own, *self._reach.get(base_name(test), ())], among)
         return min(causes, default=None)
 
     def cause_for_unit(self, unit: str) -> str | None:
         """Whether a unit may compile differently, or run other code."""
-        if not self.units:
-            return None
         old, new = self.graphs
-        return min(self.units & (old.reached_from([unit]) | new.reached_from([unit])), default=None)
+        return min(old.reached_from([unit], self.units) | new.reached_from([unit], self.units), default=None)
 
     @cached_property
-    def edited_tests(self) -> dict[str, frozenset[str]]:
+    def edited_tests(self) -> dict[str, set[str]]:
         """The tests that are new, gone or changed, or whose helpers are. With each, what it may run or have run."""
-        edited: dict[str, frozenset[str]] = {}
+        edited: dict[str, set[str]] = {}
         for graph in self.graphs if self.in_test_files else ():
             for key, unit in graph.units.items():
-                reached = graph.reached_from([key]) if unit.role == "test" else frozenset()
-                if not self.in_test_files.isdisjoint(reached):
-                    edited[key] = reached.union(edited.get(key, ()))
+                if unit.role == "test" and graph.reached_from([key], self.in_test_files):
+                    edited.setdefault(key, set()).update(graph.reached_from([key]))
         return edited
 
     def _kind_of(self, unit: str) -> FileKind:
@@ -73,8 +70,8 @@ class Changes:
         file = file_of_unit(unit)
         return (new.get(file) or old[file]).kind
 
-    def _unread_documents(self) -> set[str]:
-        documents = {unit for unit in self.units if self._kind_of(unit) == "document"}
+    def _unread_documents(self, units: set[str]) -> set[str]:
+        documents = {unit for unit in units if self._kind_of(unit) == "document"}
         if not documents:
             return documents
         words: set[str] = set()

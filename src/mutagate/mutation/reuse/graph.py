@@ -3,9 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import PurePosixPath
 
+from mutagate.mutation.reuse.closure import Closures
 from mutagate.mutation.reuse.snapshot import FileState, Snapshot, file_of_unit, unit_id
 from mutagate.source.units import HEADER, Unit
 
@@ -30,65 +31,73 @@ class Graph:
     def __init__(self, snapshot: Snapshot) -> None:
         self.units: dict[str, Unit] = {}
         self._snapshot = snapshot
-        self._by_name: dict[str, list[str]] = defaultdict(list)
-        self._methods_by_name: dict[str, list[str]] = defaultdict(list)
-        self._methods_by_owner: dict[str, list[str]] = defaultdict(list)
-        self._with_file: dict[str, list[str]] = defaultdict(list)  # reached with any unit of a file
-        self._imports: dict[tuple[str, str], list[str]] = defaultdict(list)
+        self._definitions: dict[str, list[str]] = defaultdict(list)  # every unit of a name
+        self._by_name: dict[str, list[str]] = defaultdict(list)  # what a mention anywhere leads to
+        self._by_local_name: dict[tuple[str, str], list[str]] = defaultdict(list)  # and a mention in one file
+        self._with_file: dict[str, list[str]] = defaultdict(list)  # what is reached with any unit of a file
+        self._methods: dict[str, tuple[str, str]] = {}  # one can run only if both its type and its name are mentioned
         self._mentioned: set[str] = set()
         self._declared: set[str] = set()
         self._hook_names: set[str] = set()
         self._roots: list[str] = []
-        self._closures: dict[frozenset[str], frozenset[str]] = {}
+        self._calls_in_group: dict[str, list[str]] = defaultdict(list)
         for file, state in snapshot.items():
             for key, unit in state.units.items():
                 self._survey(unit_id(file, key), unit)
         for file, state in snapshot.items():
             self._index_file(file, state)
+        self._closures = Closures(self._successors, self._methods)
+        self._bits_of = cache(self._closures.bits_of)
 
     @cached_property
-    def shared(self) -> frozenset[str]:
+    def shared(self) -> set[str]:
         """What any test may depend on: data files, top-level statements, hooks, and all that these run."""
         running = [unit for unit in self._roots if self.units[unit].has_call]
-        return self._closure(running).union(self._roots)
+        return self.reached_from(running).union(self._roots)
 
-    def reached_from(self, seeds: Iterable[str]) -> frozenset[str]:
-        key = frozenset(seeds)
-        if key not in self._closures:
-            self._closures[key] = self._closure(key)
-        return self._closures[key]
+    def reached_from(self, seeds: Iterable[str], among: frozenset[str] | None = None) -> set[str]:
+        reached = self._closures.reached_from(seeds)
+        if among is not None:
+            reached &= self._bits_of(among)
+        return {node for node in self._closures.nodes_of(reached) if node in self.units}
 
     def units_of_test(self, test: str) -> list[str]:
         """The units that hold a test, by the name that its runner gives it. Empty if they cannot be found."""
-        if self._test_calls:
-            return [unit for unit in self._test_calls if self._fits(unit, test)]
-        path, _, name = test.rpartition("::") if test.count("::") == 1 else test.partition("::")
-        files = [file for file in self._snapshot if name and f"/{file}".endswith(f"/{path}")]
-        words = re.findall(r"\w+", re.split(r"[\[(]", name or path)[0])
+        if self._calls_in_group:
+            return self._calls_named(test, self._calls_in_group[HEADER])
+        path, separator, name = test.partition("::")
+        files = [file for file in self._snapshot if separator and f"/{file}".endswith(f"/{path}")]
         units = [unit_id(file, HEADER) for file in files]
-        if words and not any(self.units[unit].role == "test" for unit in units):
-            definitions = self._by_name.get(words[-1], []) + self._methods_by_name.get(words[-1], [])
-            if not definitions:
-                return []
+        if any(self.units[unit].role == "test" for unit in units):  # a document with doctests
+            return units
+        *owners, function = re.findall(r"\w+", re.split(r"[\[(]", name or path)[0]) or [""]
+        definitions = self._definitions.get(function)
+        if not definitions:
+            return []
+        for word in (function, *(owners if files else ())):
+            definitions = self._definitions.get(word, [])
             units += [unit for unit in definitions if file_of_unit(unit) in files] or definitions
-            for owner in words[:-1] if files else ():
-                units += self._by_name.get(owner, [])
         return units
 
-    @cached_property
-    def _test_calls(self) -> list[str]:
-        return [key for key, unit in self.units.items() if unit.group is not None]
-
-    def _fits(self, key: str, test: str) -> bool:
-        """Whether the titles of a call, and of the groups around it, are all in a test's full name."""
-        unit = self.units[key]
-        if unit.group is None:
-            return True
-        return (unit.title or "").strip() in test and self._fits(unit_id(file_of_unit(key), unit.group), test)
+    def _calls_named(self, test: str, calls: list[str]) -> list[str]:
+        """The tests whose titles, and those of the groups around them, are all in a test's full name."""
+        fitting = []
+        for call in calls:
+            if (self.units[call].title or "").strip() not in test:
+                continue
+            if call in self._calls_in_group:
+                fitting += self._calls_named(test, self._calls_in_group[call]) or [call]
+            else:
+                fitting.append(call)
+        return fitting
 
     def _survey(self, key: str, unit: Unit) -> None:
         self.units[key] = unit
         self._mentioned.update(set(unit.words).difference(unit.names if unit.role != "import" else ()))
+        for name in unit.names if unit.role != "import" else ():
+            self._definitions[name].append(key)
+        if unit.group is not None:
+            self._calls_in_group[unit.group and unit_id(file_of_unit(key), unit.group)].append(key)
         if unit.role == "declaration":
             self._declared.update(unit.names)
         if unit.role == "function" and not unit.owner and "autouse" in unit.words:
@@ -96,33 +105,40 @@ class Graph:
 
     def _index_file(self, file: str, state: FileState) -> None:
         has_tests = any(unit.role == "test" for unit in state.units.values())
-        # A Go package's tests share one scope, and a script runs only if something starts it.
-        is_on_its_own = (has_tests or self._is_script(file, state)) and not file.endswith((".go", ".cs"))
+        shares_a_scope = file.endswith((".go", ".cs", ".java"))  # with the other files of its package
+        is_imported = self._is_imported(file) and not re.search(r"\.(test|spec)\.", file)
+        is_on_its_own = (has_tests or (state.kind == "source" and not is_imported)) and not shares_a_scope
         for key, unit in state.units.items():
-            if unit.role == "header" or (is_on_its_own and self._runs_unasked(unit, state)):
-                self._with_file[file].append(unit_id(file, key))
-            elif self._runs_unasked(unit, state):
-                self._roots.append(unit_id(file, key))
-            self._index_unit(file, key, is_local=has_tests or file.endswith(".go"))
+            identifier = unit_id(file, key)
+            runs_unasked = self._runs_unasked(unit, state)
+            if unit.role == "header" or (is_on_its_own and runs_unasked):
+                self._with_file[file].append(identifier)
+            elif runs_unasked:
+                self._roots.append(identifier)
+            if unit.role == "import":
+                is_local = has_tests or shares_a_scope or self._definitions.keys().isdisjoint(unit.words)
+            else:
+                is_local = has_tests and not shares_a_scope and not is_imported
+            self._index_unit(identifier, unit, is_local=is_local and not file.endswith(("conftest.py", "__init__.py")))
 
-    def _index_unit(self, file: str, key: str, *, is_local: bool) -> None:
-        identifier = unit_id(file, key)
-        unit = self.units[identifier]
+    def _index_unit(self, identifier: str, unit: Unit, *, is_local: bool) -> None:
+        file = file_of_unit(identifier)
+
+        def reach_by(name: str) -> None:
+            (self._by_local_name[file, name] if is_local else self._by_name[name]).append(identifier)
+
         for name in unit.names:
             is_implicit = unit.role == "function" and bool(_CALLED_IMPLICITLY.fullmatch(name))
-            if unit.role == "import" and is_local:
-                self._imports[file, name].append(identifier)
-            elif not unit.owner:
-                self._by_name[name].append(identifier)
+            if not unit.owner:
+                reach_by(name)
                 if is_implicit and name.lower().startswith(("__", "setup", "teardown")):
                     self._with_file[file].append(identifier)
+            elif is_implicit or (unit.role == "function" and name not in self._mentioned):
+                reach_by(unit.owner)
             else:
-                self._methods_by_name[name].append(identifier)
-                self._methods_by_owner[unit.owner].append(identifier)
-                if is_implicit or (unit.role == "function" and name not in self._mentioned):
-                    self._by_name[unit.owner].append(identifier)
+                self._methods[identifier] = (unit.owner, name)
         for registrar in self._declared.intersection(unit.registrars):
-            self._by_name[registrar].append(identifier)
+            reach_by(registrar)
 
     def _runs_unasked(self, unit: Unit, state: FileState) -> bool:
         if unit.role == "statement" or (state.kind == "test" and "only" in unit.words and unit.group is not None):
@@ -135,37 +151,23 @@ class Graph:
         is_variable = unit.role == "declaration" and not {"class", "type", "const", "export"}.intersection(unit.words)
         return is_variable and unit.has_call and bool(unit.names) and self._mentioned.isdisjoint(unit.names)
 
-    def _is_script(self, file: str, state: FileState) -> bool:
-        """Whether no other file names it, in an import or otherwise."""
-        path = PurePosixPath(file)
-        if state.kind != "source" or path.stem in ("__init__", "index"):
-            return False
-        return not self._mentioned.issuperset(re.findall(r"[^\W\d]\w*", path.stem))
+    def _is_imported(self, file: str) -> bool:
+        """Whether any code names it. One that none does is a script, which runs only if something starts it."""
+        stem = PurePosixPath(file).stem
+        return stem in ("__init__", "index") or self._mentioned.issuperset(re.findall(r"[^\W\d]\w*", stem))
 
-    def _closure(self, seeds: Iterable[str]) -> frozenset[str]:
-        reached: set[str] = set()
-        words: set[str] = set()
-        pending = [seed for seed in seeds if seed in self.units]
-        while pending:
-            key = pending.pop()
-            if key in reached:
-                continue
-            reached.add(key)
-            unit, file = self.units[key], file_of_unit(key)
-            pending += self._with_file.get(file, ())
-            if unit.group is not None:
-                pending.append(unit_id(file, unit.group))
-            for word in unit.words:
-                pending += self._imports.get((file, word), ())
-                if word not in words and (unit.role not in ("import", "header") or word in unit.names or "/" in word):
-                    words.add(word)
-                    pending += self._named_by(word, words)
-        return frozenset(reached)
-
-    def _named_by(self, word: str, words: set[str]) -> list[str]:
-        """A method can run only once both its name and its type have been mentioned."""
-        units = list(self._by_name.get(word, ()))
-        for method in (*self._methods_by_name.get(word, ()), *self._methods_by_owner.get(word, ())):
-            if self.units[method].owner in words and self.units[method].names[0] in words:
-                units.append(method)
-        return units
+    def _successors(self, node: str) -> list[str]:
+        """A node is a unit or a word."""
+        unit = self.units.get(node)
+        if unit is None:
+            return self._by_name.get(node, [])
+        file = file_of_unit(node)
+        successors = list(self._with_file.get(file, ()))
+        if unit.group is not None:
+            successors.append(unit_id(file, unit.group))
+        for word in unit.words:
+            successors += self._by_local_name.get((file, word), ())
+            is_origin_of_import = unit.role in ("import", "header") and word not in unit.names and "/" not in word
+            if (word in self._by_name or word in self._definitions) and not is_origin_of_import:
+                successors.append(word)
+        return successors

@@ -31,6 +31,8 @@ _DOCUMENTS = (
     "**/.@(gitignore|gitattributes|editorconfig|mailmap|npmignore|flake8|prettier*|eslint*)",
     "**/eslint.config.*",
 )
+
+_SCRIPTS = ("Makefile", "justfile", "noxfile.py", "scripts")
 _TEST_DATA = ("**/@(testdata|fixtures|__fixtures__|__snapshots__)",)
 # What a manifest says for people, for linters and for publishing.
 _DESCRIPTIVE_KEYS = frozenset(
@@ -131,7 +133,9 @@ class FileReader:
         self._rules = tool.sources
         self._tests = Globs(self._rules.tests)
         self._not_sources = Globs(self._rules.not_sources)
-        self._documents = Globs(_DOCUMENTS)
+        gate = port.gate
+        may_use_scripts = gate.setup or gate.test or gate.command
+        self._documents = Globs(_DOCUMENTS if may_use_scripts else (*_DOCUMENTS, *_SCRIPTS))
         self._test_data = Globs((*_TEST_DATA, *self._rules.tests))
         self._ignored = Globs(port.gate.ignore_changes)
         self._doctests = Globs(tool.doctest_files(port))
@@ -152,8 +156,8 @@ class FileReader:
     def state_of(self, file: str, digest: str, read: Callable[[], Source]) -> FileState:
         kind = self.kind_of(file)
         if kind == "document":
-            path = PurePosixPath(file)
-            names = [f"/{name}" for name in (*path.parts, f"*{path.suffix}", path.suffix)]
+            path = PurePosixPath(self._port.entry_path(file))
+            names = [f"/{name}" for name in (path.parts[0], path.name, f"*{path.suffix or path.name}", path.suffix)]
             return FileState(digest, kind, {HEADER: Unit("declaration", digest, names=names)})
         if kind == "data":
             is_manifest = file.endswith(("package.json", "jsr.json", "pyproject.toml"))

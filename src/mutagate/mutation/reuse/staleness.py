@@ -34,14 +34,16 @@ def carry_over(stored: StoreFile, snapshot: Snapshot, changes: Changes, *, tests
         stored.edited_tests.update(changes.edited_tests)
         mark_stale(stored.verdicts, changes)
     if not tests_will_be_traced:
+        survivors = [verdict for verdict in stored.verdicts if verdict.stale_without_entry]
         for test, units in changes.edited_tests.items():
-            mark_survivors_reached_by(test, units, stored.verdicts)
+            mark_survivors_reached_by(test, units, survivors)
 
 
 def mark_stale(verdicts: Iterable[StoredVerdict], changes: Changes) -> None:
     if not changes.units:
         return
     cause_for_test = cache(changes.cause_for_test)
+    cause_for_unit = cache(changes.cause_for_unit)
     cause_in_test_files = cache(lambda test: changes.cause_for_test(test, changes.in_test_files))
     shared_by_tests = min(changes.shared & changes.in_test_files, default=None)
     shared, any_change = min(changes.shared, default=None), min(changes.units)
@@ -51,7 +53,7 @@ def mark_stale(verdicts: Iterable[StoredVerdict], changes: Changes) -> None:
             verdict.stale_without_entry = verdict.stale_without_entry or _changed(any_change)
             cause = shared_by_tests or _first(map(cause_in_test_files, mutant.covered_by))
         elif mutant.status in ("invalid", "ignored"):
-            cause = shared or changes.cause_for_unit(verdict.unit)
+            cause = shared or cause_for_unit(verdict.unit)
         elif tests := mutant.killed_by[:1] or mutant.covered_by:
             cause = shared or _first(map(cause_for_test, tests))
         else:

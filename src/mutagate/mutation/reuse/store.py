@@ -138,9 +138,10 @@ class VerdictStore:
         if not earlier:
             return
         staleness.mark_stale(earlier, self.changes)
+        survivors = [verdict for verdict in earlier if verdict.stale_without_entry]
         for test, units in self.data.reach.items() if self.data.edited_tests else ():
             for edited in self.data.edited_tests.intersection(self.changes.graphs[1].units_of_test(test)):
-                staleness.mark_survivors_reached_by(edited, units, earlier)
+                staleness.mark_survivors_reached_by(edited, units, survivors)
 
     def record(self, mutants: Iterable[Mutant]) -> None:
         """Keeps new verdicts. Of two for one mutant, as for a file that two projects share, the worse counts."""
