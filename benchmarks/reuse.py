@@ -46,6 +46,8 @@ def replay(clone: Clone, options: argparse.Namespace) -> None:
         costs.append(cost.cpu)
         counts, reason = cost.gate["counts"], next(iter(cost.gate["why_tested"]), "")
         print(f"{commit[:8]} {cost} {counts['tested']:5} of {counts['total']} tested  {reason}", flush=True)
+        if options.verbose:
+            print(f"    {cost.gate['phases']}\n    {cost.gate['why_tested']}")
         if number % 5 == 0:
             full = fresh_run(clone)
             full_costs.append(full.cpu)
@@ -92,6 +94,7 @@ def main() -> None:
     parser.add_argument("--prepare", help="a command to run once, at the first commit")
     parser.add_argument("--widenings", action="store_true", help="instead, count how often --since widens")
     parser.add_argument("--test", help="instead, time `run --mutant` against this command, with {test} for its killer")
+    parser.add_argument("--verbose", action="store_true", help="print each commit's phases and reasons")
     options = parser.parse_args()
     with cloned(options.repository, options.gate) as clone:
         if options.widenings:

@@ -153,9 +153,24 @@ class _Splitter:
             unit = Unit("function", "", names=[name], owner=owners[-1] if owners else "")
             if self._is_test_file and spans[0][1] in test_ends:
                 unit.role = "test"
+            if scope == "init":
+                unit.names = self._initialized_names() or unit.names
             if not owners:
                 unit.registrars = _REGISTRAR.findall(self._text[slice(*spans[0])].partition("def ")[0])
             self._add(scope, unit, spans)
+
+    def _initialized_names(self) -> list[str]:
+        """The variables that Go's `init` functions set, if they do nothing else."""
+        names = []
+        for match in self._having("initializer"):
+            for statement in match["initializer"][0].named_children:
+                if statement.type in ("short_var_declaration", "comment"):
+                    continue
+                target = self._text_of(statement).partition("=")[0]
+                if statement.type != "assignment_statement" or "." in target:  # that may be another package's
+                    return []
+                names += _WORD.findall(target)
+        return names
 
     def _take_imports(self) -> None:
         """One unit for each name, so that importing another name changes none of them."""

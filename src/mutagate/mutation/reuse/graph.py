@@ -13,9 +13,12 @@ from mutagate.source.units import HEADER, Unit
 # Methods that the language or a library calls, with no mention of them in the port.
 _CALLED_IMPLICITLY = re.compile(
     r"__\w+__|\W.*|(?i:(async)?(set_?up|tear_?down)).*|constructor|toString|toJSON|valueOf|then|next"
-    r"|(Go|To)?String|Error|Format|Unwrap|Is|As|(Unm|M)arshal\w*|Read\w*|Write\w*|Close|Len|Less|Swap|Push|Pop|Scan"
+    r"|(Go|To)?String|Error|Format|Unwrap|Is|As|Read\w*|Write\w*|Close|Len|Less|Swap|Push|Pop|Scan"
     r"|Value|Set|Equals?|ServeHTTP|RoundTrip|GetHashCode|GetEnumerator|CompareTo|Dispose"
 )
+# And those that a library calls only for code that mentions a serializer.
+_SERIALIZING = re.compile(r"(Unm|M)arshal\w*|(New)?(En|De)code\w*|json|xml|yaml|toml|gob|JSONEq")
+_ANY_SERIALIZER = "Marshal"
 # What a test runner picks up by itself.
 _HOOK_NAME = re.compile(r"TestMain|init|pytest_\w+|pytestmark|collect_ignore\w*|load_tests")
 
@@ -133,6 +136,8 @@ class Graph:
                 reach_by(name)
                 if is_implicit and name.lower().startswith(("__", "setup", "teardown")):
                     self._with_file[file].append(identifier)
+            elif re.fullmatch(r"(Unm|M)arshal\w+", name):
+                self._methods[identifier] = (unit.owner, _ANY_SERIALIZER)
             elif is_implicit or (unit.role == "function" and name not in self._mentioned):
                 reach_by(unit.owner)
             else:
@@ -170,4 +175,6 @@ class Graph:
             is_origin_of_import = unit.role in ("import", "header") and word not in unit.names and "/" not in word
             if (word in self._by_name or word in self._definitions) and not is_origin_of_import:
                 successors.append(word)
+            if _SERIALIZING.fullmatch(word) and not is_origin_of_import:
+                successors.append(_ANY_SERIALIZER)
         return successors

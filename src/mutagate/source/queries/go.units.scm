@@ -3,3 +3,4 @@
 (source_file (var_declaration (var_spec name: (identifier) @name)) @declaration)
 (source_file (var_declaration (var_spec_list (var_spec name: (identifier) @name))) @declaration)
 ((source_file (var_declaration (var_spec name: (identifier) @_name type: (_))) @unused) (#eq? @_name "_"))
+((function_declaration name: (_) @_name body: (block (statement_list) @initializer)) (#eq? @_name "init"))
