@@ -5,6 +5,9 @@ import nox
 
 from mutagate.nox import register
 
+# The pytest plugins load only inside a run, which needs POSIX.
+_MYPY_FOR_WINDOWS = ["mypy", "--platform", "win32", "--exclude", "adapters/mutmut/plugins/"]
+
 register()
 
 
@@ -17,7 +20,13 @@ def tests(session: nox.Session) -> None:
 @nox.session(python=False, default=False)
 def lint(session: nox.Session) -> None:
     """Run ruff, mypy, import-linter, gofmt and go vet, and lint the allowlists."""
-    for tool in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["mutagate", "lint"]):
+    for tool in (
+        ["ruff", "check"],
+        ["ruff", "format", "--check"],
+        ["mypy"],
+        _MYPY_FOR_WINDOWS,
+        ["mutagate", "lint"],
+    ):
         session.run(sys.executable, "-m", *tool)
     session.run(str(Path(sys.executable).with_name("lint-imports")), "--no-cache")
     for module in ("src/mutagate/adapters/go/engine", "ports/go"):

@@ -116,6 +116,10 @@ class Repo:
         path.write_bytes(content if isinstance(content, bytes) else textwrap.dedent(content).encode())
         return path
 
+    def write_all(self, files):
+        for name, content in files.items():
+            self.write(name, content.encode())
+
     def read(self, name):
         return (self.root / name).read_bytes().decode()
 

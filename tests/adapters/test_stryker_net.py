@@ -286,3 +286,14 @@ def test_the_tools_own_globs(replay, pattern, is_mutated):
     repo.write("ports/csharp/stryker-config.json", json.dumps({"stryker-config": {"mutate": [pattern]}}))
     gate = repo.judged("run", "--only", "src/Turnstile/Lease.cs")
     assert bool(gate["mutants"]) == is_mutated
+
+
+def test_the_tool_gets_the_gate_s_framework_and_none_of_the_empty_values_that_it_refuses(replay):
+    repo = replay("green", framework="net10.0")
+    repo.write(
+        "ports/csharp/stryker-config.json",
+        '{"stryker-config": {"project": "", "test-projects": [], "project-info": {"name": ""}}}',
+    )
+    result = repo("run")
+    assert call(repo)["config"] == {"since": {"enabled": False}, "target-framework": "net10.0"}
+    assert ("running the tests without mutants" in result.err, "measuring which tests" in result.err) == (True, True)

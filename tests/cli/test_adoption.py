@@ -1,14 +1,18 @@
 """init, doctor, and installing."""
 
+import os
 import shutil
+import signal
 import subprocess
 import sys
+import types
 import zipfile
 
 import pytest
 import yaml
 
-from tests.support import PROJECT
+from mutagate.system.process import posix
+from tests.support import PROJECT, app
 
 
 @pytest.mark.needs("go")
@@ -70,3 +74,36 @@ def test_the_wheel_holds_every_file_of_the_package(tmp_path):
     [wheel] = tmp_path.glob("*.whl")
     paths = (path for path in (PROJECT / "src").rglob("*") if path.is_file() and "__pycache__" not in path.parts)
     assert {path.relative_to(PROJECT / "src").as_posix() for path in paths} <= set(zipfile.ZipFile(wheel).namelist())
+
+
+def test_two_ports_never_share_a_name_and_a_second_init_adds_nothing(repo):
+    for folder in ("svc/api", "svc-api", "svc/api/driver", "examples/one", "parity/go"):
+        repo.write(f"{folder}/go.mod", "module a\n")
+    assert repo("init", "--format", "json").json["written"] == [
+        "gates/go-svc-api.yaml",
+        "gates/go-svc-api-2.yaml",
+        "noxfile.py",
+    ]
+    assert repo("init", "--format", "json").json["written"] == []
+
+
+def test_doctor_runs_the_tests(repo):
+    app(
+        repo,
+        "const a = 1 + 2;\n",
+        test=["sh", "-c", "echo '⠋ working'; echo 'Error: no database'; seq 40; exit 1"],
+        mutate=["*.ts"],
+    )
+    result = repo("doctor")
+    assert (result.error, result.out.splitlines()[1]) == ("red-baseline", "│ Error: no database")
+
+
+def test_on_windows_only_the_commands_that_start_a_tool_are_refused(repo):
+    app(repo, "const a = b > c; // survives\n")
+    repo.monkeypatch.setattr(posix, "sys", types.SimpleNamespace(platform="win32"))
+    for module, name in ((signal, "SIGHUP"), (os, "killpg"), (os, "set_blocking")):
+        repo.monkeypatch.delattr(module, name)
+    assert repo.check().code == 1
+    repo.approve_all()
+    assert [repo(command).code for command in ("lint", "prune")] + [repo.check().code, repo("report").code] == [0] * 4
+    assert "Run it in WSL" in repo.judged("run")["reason"]

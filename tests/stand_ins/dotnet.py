@@ -5,6 +5,9 @@ import os
 import sys
 from pathlib import Path
 
+if sys.argv[1:] == ["--list-runtimes"]:
+    print("\n".join(f"Microsoft.NETCore.App {version} [/dotnet]" for version in os.environ["RUNTIMES"].split()))
+    sys.exit()
 recording, root, arguments = Path(os.environ["RECORDING"]), os.environ["REPLAY_ROOT"], sys.argv[1:]
 run = json.loads((recording / "run.json").read_text())
 

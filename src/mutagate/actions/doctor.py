@@ -1,4 +1,4 @@
-"""`doctor`: whether a gate could run here. It installs and changes nothing."""
+"""`doctor`: whether a gate would get to its first mutant here."""
 
 import shlex
 import shutil
@@ -6,55 +6,67 @@ from pathlib import Path
 
 from mutagate.actions.load import load_gate, port_of
 from mutagate.adapters import tool_of
-from mutagate.adapters.base import Job
+from mutagate.adapters.base import Adapter
 from mutagate.allowlist.reader import read_allowlist
+from mutagate.mutation.session import PortSession
+from mutagate.mutation.verification.project_suite import CannotVerify
 from mutagate.parity.config import ParityGate, load_scenarios
 from mutagate.project.gate_file import expand
 from mutagate.project.port import Port
-from mutagate.project.workspace import Workspace
+from mutagate.project.run_context import RunContext, RunOptions
+from mutagate.project.workspace import Workspace, lock_folder
 from mutagate.system.errors import Code, MutagateError, NotInstalledYet, NotRun
 from mutagate.system.process.log import CommandLog
-from mutagate.system.process.runner import Runner, program_not_found
-from mutagate.system.progress import no_progress
+from mutagate.system.process.runner import program_not_found
+from mutagate.system.progress import Progress
 from mutagate.system.tempdir import scratch_folder
+from mutagate.system.text import pluralize
 
-_PROBE_SECONDS = 120
 
-
-def examine_gate(workspace: Workspace, name: str) -> str:
+def examine_gate(workspace: Workspace, name: str, progress: Progress) -> str:
     """What a run would have to work on. Raises the error that would stop it."""
     gate = load_gate(workspace, name)
     if isinstance(gate, ParityGate):
         return _examine_parity(workspace, gate)
-    return _examine_port(port_of(workspace, name, gate))
+    return examine_port(port_of(workspace, name, gate), progress, may_install=False)
 
 
-def _examine_port(port: Port) -> str:
+def examine_port(port: Port, progress: Progress, *, may_install: bool) -> str:
+    """Does what a run does before its first mutant."""
     entries = len(read_allowlist(port).entries)
-    port.check_patterns()
-    gate = port.gate
-    with scratch_folder() as scratch, Runner(CommandLog(scratch), port.env, _PROBE_SECONDS) as runner:
-        try:
-            adapter = tool_of(port).open(Job(port, runner, scratch, None, no_progress))
-        except NotInstalledYet as error:
-            return str(error)
-        except NotRun as error:
-            if not gate.setup:
-                raise
-            setup = " && ".join(map(shlex.join, gate.setup))
-            raise NotRun(
-                error.code, f"{error}\nA run first does the gate's set-up: cd {port.path} && {setup}"
-            ) from None
-        if gate.setup:
-            _require_program(port.argv(gate.setup[0])[0], port.folder, runner.env.get("PATH"))
-        elif gate.command:
-            _require_program(port.argv(gate.command)[0], port.workdir, runner.env.get("PATH"))
-        sources = sum(map(port.covers, adapter.mutable_files()))
-    if not sources:
-        message = "the tool would mutate no file of the perimeter. Check `path`, `mutate` and the tool's own config."
-        raise MutagateError(Code.NOTHING_TESTED, message)
-    tool = f"{gate.tool} {adapter.toolchain.version or ''}".strip()
-    return f"{tool}, {sources} files to mutate, {entries} entries"
+    with scratch_folder() as logs, lock_folder(port.workspace, port.path, progress):
+        context = RunContext(RunOptions(), CommandLog(logs), progress)
+        with PortSession(port, context, may_install=may_install) as session:
+            adapter = session.adapter if may_install else _installed_adapter(session)
+            sources = sum(map(port.reread().covers, adapter.mutable_files()))
+            if not sources:
+                raise MutagateError(
+                    Code.NOTHING_TESTED,
+                    "the tool would mutate no file of the perimeter. Check `path`, `mutate` and the tool's own config.",
+                )
+            tests = "its tests pass"
+            if isinstance(session.suite, CannotVerify):
+                tests = f"its verdicts cannot be checked: {session.suite}"
+            tool_of(port).dry_run(session.job)
+    tool = f"{port.gate.tool} {adapter.toolchain.version or ''}".strip()
+    return f"{tool}, {pluralize(sources, 'file')} to mutate, {entries} entries; {tests}"
+
+
+def _installed_adapter(session: PortSession) -> Adapter:
+    port, gate = session.port, session.port.gate
+    try:
+        adapter = session.adapter
+    except NotRun as error:
+        if not gate.setup or isinstance(error, NotInstalledYet):
+            raise
+        setup = " && ".join(map(shlex.join, gate.setup))
+        raise NotRun(error.code, f"{error}\nA run first does the gate's set-up: cd {port.path} && {setup}") from None
+    search_path = session.job.runner.env.get("PATH")
+    if gate.setup:
+        _require_program(port.argv(gate.setup[0])[0], port.folder, search_path)
+    elif gate.command:
+        _require_program(port.argv(gate.command)[0], port.workdir, search_path)
+    return adapter
 
 
 def _examine_parity(workspace: Workspace, gate: ParityGate) -> str:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
+from mutagate.adapters.detection import Detection, InstallStep, Search
 from mutagate.core.mutant import Mutant, ToolResult
 from mutagate.core.rules import Verify
 from mutagate.project.gate_file import MutationGate
@@ -64,7 +65,7 @@ class Job:
             message = f"`{shown}` was stopped after {self.runner.timeout:g} s. Raise `timeout`."
             raise MutagateError(Code.COMMAND_TIMEOUT, message)
         if outcome.exit_code:
-            message = f"`{shown}` exited with {outcome.exit_code}. {remedy}\n{self.runner.tail(outcome.output)}"
+            message = f"`{shown}` exited with {outcome.exit_code}. {remedy}\n{self.runner.excerpt(outcome.output)}"
             raise NotRun(Code.TOOL_MISSING, message.strip())
         return outcome.stdout or outcome.stderr
 
@@ -195,8 +196,14 @@ class ToolSpec:
 
     language: str = ""
     """What `init` names the gate."""
-    detect: Callable[[Path], dict[str, object] | None] | None = None
-    """For `init`: the gate's further keys, if a folder is the root of a project for this tool."""
+    detect: Callable[[Path, Search], list[Detection]] = lambda _folder, _search: []
+    """For `init`: the gates for a folder, if it is the root of a project for this tool."""
+
+    install_steps: Callable[[Job], list[InstallStep]] = lambda _: []
+    """For `init`: what is still to be added to the project or the machine."""
+
+    dry_run: Callable[[Job], None] = lambda _: None
+    """For `doctor`: starts the tool, tests no mutant, and raises what would stop a run."""
 
     def is_proven_timeout(self, mutant: Mutant) -> bool:
         if mutant.status != "timeout" or self.proven_timeout is None:

@@ -1,6 +1,7 @@
 """cargo-mutants 25 to 27."""
 
 import re
+import shutil
 import tomllib
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from mutagate.adapters.base import Abilities, Job, SourceRules, SuiteLauncher, Toolchain, ToolSpec, replace_span
+from mutagate.adapters.detection import Detection, InstallStep, Search
 from mutagate.adapters.report_checks import (
     age_notes,
     known_status,
@@ -256,8 +258,14 @@ def _apply(text: str, mutant: Mutant) -> str:
     return replace_span(text, mutant)
 
 
-def _detect(folder: Path) -> dict[str, object] | None:
-    return {} if (folder / "Cargo.toml").is_file() else None
+def _detect(folder: Path, search: Search) -> list[Detection]:
+    return [Detection()] if (folder / "Cargo.toml").is_file() else []
+
+
+def _install_steps(job: Job) -> list[InstallStep]:
+    if job.port.gate.command or shutil.which("cargo-mutants", path=job.runner.env.get("PATH")):
+        return []
+    return [InstallStep(["cargo", "install", "--locked", "cargo-mutants", "--version", "^27"], job.port.folder)]
 
 
 SPEC = ToolSpec(
@@ -271,4 +279,5 @@ SPEC = ToolSpec(
     suppression=r"mutants::(skip|exclude_re)",
     language="rust",
     detect=_detect,
+    install_steps=_install_steps,
 )

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Abilities, Job, SourceRules, SuiteLauncher, ToolSpec
+from mutagate.adapters.detection import Detection, Search
 from mutagate.adapters.report_checks import (
     age_notes,
     known_status,
@@ -197,8 +198,8 @@ def _mutant(element: "Element", source: Source, report: Path) -> Mutant:
     )
 
 
-def _detect(folder: Path) -> dict[str, object] | None:
-    return {} if (folder / "pom.xml").is_file() else None
+def _detect(folder: Path, search: Search) -> list[Detection]:
+    return [Detection()] if (folder / "pom.xml").is_file() else []
 
 
 SPEC = ToolSpec(

@@ -39,7 +39,7 @@ def require_report(job: Job, report: Path, outcome: Outcome, good_exits: Collect
 def require_green_baseline(job: Job, outcome: Outcome, red_baseline_output: str) -> None:
     """`red_baseline_output` is a regular expression for what the tool prints when tests fail on unmutated code."""
     if outcome.exit_code and re.search(red_baseline_output, outcome.output):
-        raise RedBaseline("", job.runner.tail(outcome.output))
+        raise RedBaseline("", job.runner.excerpt(outcome.output))
 
 
 def known_status(statuses: Mapping[K, Status], status: K, report: Path) -> Status:

@@ -196,8 +196,9 @@ def _add_allowlist_commands(command: _AddCommand) -> None:
     approve.add_argument("--like", metavar="ID", help="select those of the same pattern as this one")
 
     baseline = command(
-        "baseline", "approve.baseline", "record all current survivors as debt", "gate by expires from output json"
+        "baseline", "approve.baseline", "record all current survivors as debt", "by expires from output json"
     )
+    baseline.add_argument("gate", metavar="GATE", nargs="?", help="default: every mutation gate")
     baseline.add_argument("--reason", metavar="TEXT", help="for every new entry")
     baseline.add_argument("--grow", action="store_true", help="add to the debt that there is already")
 
@@ -234,8 +235,9 @@ def _add_allowlist_commands(command: _AddCommand) -> None:
 def _add_set_up_commands(command: _AddCommand) -> None:
     init = command("init", "init.init", "write gate files for the ports in this repository", "json")
     init.add_argument("--ci", choices=("github", "gitlab"), help="also write a workflow")
+    init.add_argument("--install", action="store_true", help="also install the tools, and run each port's tests once")
 
-    command("doctor", "doctor.doctor", "check each gate's toolchain and configuration", "gates json")
+    command("doctor", "doctor.doctor", "check that each gate can get to its first mutant", "gates json")
 
     schema = command(
         "schema", "schema.schema", "print the JSON Schema of a kind of file, or of a command's JSON", "json"

@@ -14,6 +14,7 @@ from rich.text import Text
 from mutagate.cli.progress_counter import ProgressCounter
 from mutagate.render.escape import escape_controls, escape_json
 from mutagate.render.text import Piece, line, quoted
+from mutagate.system.process import posix
 from mutagate.system.progress import Progress
 
 if TYPE_CHECKING:
@@ -99,16 +100,7 @@ class Terminal:
 
     def read_key(self) -> str:
         """One key press; `q` at the end of input."""
-        import termios
-        import tty
-
-        descriptor = sys.stdin.fileno()
-        before = termios.tcgetattr(descriptor)
-        try:
-            tty.setcbreak(descriptor, termios.TCSANOW)
-            key = os.read(descriptor, 1)
-        finally:
-            termios.tcsetattr(descriptor, termios.TCSANOW, before)
+        key = posix.read_key(sys.stdin.fileno())
         return "q" if key in (b"", b"\x04") else key.decode(errors="replace")
 
     def ask(self, prompt: str) -> str:

@@ -21,8 +21,9 @@ from mutagate.system.tempdir import scratch_folder
 class PortSession(contextlib.ExitStack):
     """The resources of one gate's run. Each is set up when first used, and all are removed at the end."""
 
-    def __init__(self, port: Port, context: RunContext) -> None:
+    def __init__(self, port: Port, context: RunContext, *, may_install: bool = True) -> None:
         super().__init__()
+        self._may_install = may_install
         self.port = port
         self.context = context
 
@@ -54,18 +55,24 @@ class PortSession(contextlib.ExitStack):
 
     @cached_property
     def adapter(self) -> Adapter:
+        job = self.job
+        if self._may_install:
+            self._set_up()
+        job.port.check_patterns()
+        adapter = tool_of(job.port).open(job)
+        self.context.log.tool_version = adapter.toolchain.version
+        return adapter
+
+    def _set_up(self) -> None:
         job, port = self.job, self.job.port
         for argv in port.gate.setup:
             job.progress(f"setting up: {' '.join(argv)}")
             job.runner.check(port.argv(argv), port.folder)
+        install = tool_of(port).install
+        if install:
+            install(job)
+        if install or port.gate.setup:
             vars(self).pop("store", None)  # it is for the files as they were before
-        port.check_patterns()
-        tool = tool_of(port)
-        if tool.install:
-            tool.install(job)
-        adapter = tool.open(job)
-        self.context.log.tool_version = adapter.toolchain.version
-        return adapter
 
     @cached_property
     def suite(self) -> ProjectSuite | CannotVerify:

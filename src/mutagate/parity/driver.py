@@ -94,4 +94,4 @@ class Session:
 
     def _error(self, what: str) -> DriverError:
         message = self._runner.redact(f"the {self._name} driver {what}.")
-        return DriverError(f"{message}\n{self._runner.tail(self._channel.stderr)}".rstrip())
+        return DriverError(f"{message}\n{self._runner.excerpt(self._channel.stderr)}".rstrip())

@@ -123,7 +123,7 @@ class ScenarioPlayer:
         if outcome.exit_code == 0:
             return Attempt([])
         return Attempt(
-            [], f"the command exited with {outcome.exit_code}.\n{self._runner.tail(outcome.output)}".rstrip()
+            [], f"the command exited with {outcome.exit_code}.\n{self._runner.excerpt(outcome.output)}".rstrip()
         )
 
     def _cell(

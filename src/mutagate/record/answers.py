@@ -129,6 +129,7 @@ class Initialized(Struct):
     kept: list[str]
     commands_to_run: list[str] = []
     problems: list[str] = []
+    notes: list[str] = []
 
 
 class Diagnosis(Struct):

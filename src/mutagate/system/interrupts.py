@@ -17,7 +17,7 @@ def signals_interrupt() -> Iterator[None]:
     """Makes a signal unwind the stack like Ctrl-C, so that tools are stopped and folders put back."""
     _received.clear()
     old_handlers = {}
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in posix.stop_signals():
         if signal.getsignal(number) != signal.SIG_IGN:
             old_handlers[number] = signal.signal(number, _interrupt)
     try:

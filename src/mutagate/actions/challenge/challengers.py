@@ -111,7 +111,7 @@ class CommandChallenger:
             raise DoesNotParse
         if outcome.exit_code or outcome.stopped:
             ending = "did not end" if outcome.stopped else f"exit {outcome.exit_code}"
-            return Witness(self._shown, "exit 0", f"{ending}\n{self._runner.tail(outcome.output)}".strip())
+            return Witness(self._shown, "exit 0", f"{ending}\n{self._runner.excerpt(outcome.output)}".strip())
         if self._output_is_steady:
             for expected, actual in zip_longest(_lines(self._unmutated), _lines(outcome), fillvalue=""):
                 if expected != actual:

@@ -1,12 +1,14 @@
 """`tool: go`: finding a port's packages and their mutants, and testing them package by package."""
 
 import itertools
+import re
 from collections.abc import Collection, Iterator
 from functools import partial
 from pathlib import Path
 from typing import cast
 
 from mutagate.adapters.base import Abilities, Job, SuiteLauncher, Toolchain, ToolSpec
+from mutagate.adapters.detection import Detection, Search, is_auxiliary
 from mutagate.adapters.elements import read_report
 from mutagate.adapters.go.analysis import Analyser
 from mutagate.adapters.go.edits import apply_keeping_names
@@ -101,8 +103,19 @@ class GoEngine:
         return [f"Build constraints exclude these tests, so they kill nothing: {names}. `args` takes `-tags`."]
 
 
-def _detect(folder: Path) -> dict[str, object] | None:
-    return {} if (folder / "go.mod").is_file() or (folder / "go.work").is_file() else None
+def _detect(folder: Path, search: Search) -> list[Detection]:
+    if not (folder / "go.mod").is_file() and not (folder / "go.work").is_file():
+        return []
+    exclude = []
+    for name in sorted({file.parts[0] for file in search.files(folder) if file.suffix == ".go"}):
+        # A Go package is often called `driver`, so only programs are left out.
+        if is_auxiliary(name) and _holds_only_programs(folder / name):
+            exclude.append(name)
+    return [Detection({"exclude": exclude} if exclude else {})]
+
+
+def _holds_only_programs(folder: Path) -> bool:
+    return all(re.search(rb"^package main\b", file.read_bytes(), re.MULTILINE) for file in folder.rglob("*.go"))
 
 
 SPEC = ToolSpec(

@@ -141,7 +141,7 @@ class Analyser:
             message = f"finding the mutants took more than {runner.timeout:g} s. Raise `timeout`."
             raise MutagateError(Code.COMMAND_TIMEOUT, message) from None
         except EOFError:
-            message = f"the Go engine ended early. Run the gate again.\n{runner.tail(engine.stderr)}"
+            message = f"the Go engine ended early. Run the gate again.\n{runner.excerpt(engine.stderr)}"
             raise MutagateError(Code.COMMAND_FAILED, message) from None
         return msgspec.json.decode(answer, type=answer_type)
 

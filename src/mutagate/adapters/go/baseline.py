@@ -198,4 +198,4 @@ class SuiteBaseline:
         if result.ending == "memory":
             message = f"{subject} used more than `memory_mb` on unmutated code. Raise it"
             return runner.failure(Code.RED_BASELINE, message, result.outcome)
-        return FailingTests(result.failed_tests, self._import_path, runner.tail(result.outcome.output))
+        return FailingTests(result.failed_tests, self._import_path, runner.excerpt(result.outcome.output))

@@ -1,4 +1,4 @@
-"""mutmut's own configuration: which files it will mutate, and how to tell a project for it."""
+"""mutmut's own configuration, and which files it will mutate."""
 
 import configparser
 import fnmatch
@@ -10,17 +10,16 @@ from typing import Any
 
 from mutagate.adapters.base import SourceRules
 from mutagate.adapters.mutmut.gate import uses_own_runner
+from mutagate.adapters.mutmut.project.layout import find_sources, source_folders
 from mutagate.project.port import Port
 from mutagate.source.text import decode
 from mutagate.system import files
 from mutagate.system.errors import Code, MutagateError
 
-PROJECT_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
-
 _LIST_KEYS = ("source_paths", "paths_to_mutate", "only_mutate", "do_not_mutate", "also_copy", "tests_dir")
 SOURCES = SourceRules(
     suffixes=(".py",),
-    tests=("**/@(test|tests)", "**/@(test_*|*_test|tests|conftest).py"),
+    tests=("**/@(test|tests)", "**/@(test_*|*_test|*_tests|tests|conftest).py", "test.py"),
     not_sources=("**/@(setup|noxfile).py", "@(docs|build)", "**/.*"),
 )
 
@@ -71,20 +70,13 @@ def mutants_folder_name(folder: Path, mutmut_version: str | None) -> str:
 
 def _source_paths(port: Port) -> list[str]:
     settings = read_settings(port.workdir)
-    paths = settings.get("source_paths") or settings.get("paths_to_mutate") or _guessed_roots(port.workdir)
-    if paths or not uses_own_runner(port.gate):
-        return paths
+    if paths := settings.get("source_paths") or settings.get("paths_to_mutate"):
+        return list(paths)
+    if not uses_own_runner(port.gate):
+        return _guessed_roots(port.workdir)
     if port.gate.mutate:
-        return ["."]
-    return _top_level_sources(port.workdir) or ["."]
-
-
-def detect(folder: Path) -> dict[str, object] | None:
-    has_tests = any(any(folder.glob(pattern)) for pattern in ("test*.py", "tests/**/*.py", "test/**/*.py"))
-    if not has_tests or not any((folder / name).is_file() for name in PROJECT_FILES):
-        return None
-    requirement_files = sorted(path.name for path in folder.glob("requirements*.txt"))
-    return {"requirements": list(dict.fromkeys(["pytest", *requirement_files, *_declared_requirements(folder)]))}
+        return [*source_folders(port.workdir), "."]
+    return find_sources(port.workdir) or ["."]
 
 
 def is_set(settings: Mapping[str, Any], key: str) -> bool:
@@ -129,28 +121,6 @@ def _read_setup_cfg(path: Path) -> dict[str, list[str]]:
 
 def _matches_any(path: str, patterns: list[str]) -> bool:
     return any(fnmatch.fnmatch(path, pattern) for pattern in patterns)
-
-
-def _declared_requirements(folder: Path) -> list[str]:
-    """The project's dependencies, and those of its tests."""
-    try:
-        data = tomllib.loads((folder / "pyproject.toml").read_text("utf-8-sig"))
-    except (OSError, ValueError):
-        return []
-    project = data.get("project", {})
-    requirements = list(project.get("dependencies", ()))
-    for groups in (project.get("optional-dependencies", {}), data.get("dependency-groups", {})):
-        requirements += groups.get("test", []) + groups.get("tests", [])
-    return [item for item in requirements if isinstance(item, str)]
-
-
-def _top_level_sources(folder: Path) -> list[str]:
-    packages = [path.parent for path in folder.glob("*/__init__.py")]
-    sources = []
-    for path in sorted(packages or folder.glob("*.py")):
-        if not path.name.startswith("test") and path.name not in ("setup.py", "noxfile.py", "conftest.py"):
-            sources.append(path.name)
-    return sources
 
 
 def _guessed_roots(folder: Path) -> list[str]:

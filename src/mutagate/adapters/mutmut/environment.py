@@ -2,14 +2,18 @@
 
 import os
 import re
+import shlex
 import shutil
 import sys
+from functools import cached_property
 from pathlib import Path
 from typing import cast
 
 from mutagate.adapters.base import Job
-from mutagate.adapters.mutmut.config import PROJECT_FILES
 from mutagate.adapters.mutmut.gate import MutmutGate, uses_own_runner
+from mutagate.adapters.mutmut.project.manifests import PROJECT_FILES, Manifests
+from mutagate.adapters.mutmut.project.requirements import PYTEST
+from mutagate.adapters.mutmut.project.uv_build import UvBuild
 from mutagate.project.gate_file import expand
 from mutagate.project.walk import FileListing, GeneratedFolders
 from mutagate.source.text import decode
@@ -24,7 +28,7 @@ _LOCAL_PACKAGE = re.compile(r"(?:^|\s|file:/*?)((?:\.\.?)?/[^\s\[;#]+)", re.MULT
 
 
 class Environment:
-    """The port's environment: the user's own, or one that is built from the gate's `requirements`."""
+    """The port's environment: the user's own, or one that is built from the project's manifests or `requirements`."""
 
     def __init__(self, job: Job) -> None:
         self._job = job
@@ -37,9 +41,9 @@ class Environment:
         """The command that starts the port's interpreter; None if the gate's `command` does not let us tell."""
         if self._gate.command:
             return self._python_of_command(self._job.command())
-        if self._gate.requirements is not None:
+        if self._is_ours_to_build:
             if not self._is_built():
-                message = f"the port's environment is not built yet. `mutagate run {self._job.port.name}` builds it."
+                message = "the port's environment is not built yet. `mutagate init --install` or a run builds it."
                 raise NotInstalledYet(Code.TOOL_MISSING, message)
             return [str(self._built / "bin/python")]
         if self._gate.python or (self._port_folder / ".venv/bin/python").exists():
@@ -48,16 +52,50 @@ class Environment:
         return self._python_beside(program) or [sys.executable]
 
     def build(self) -> None:
-        if self._gate.requirements is None or self._is_built():
+        if not self._is_ours_to_build or self._is_built():
             return
         job = self._job
         job.progress("building the Python environment")
         job.port.workspace.state_folder("envs")
-        base = self._interpreter(self._gate.python or sys.executable)
-        job.runner.check([base, "-m", "venv", "--clear", str(self._built)], self._port_folder)
-        pip = [str(self._built / "bin/python"), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-        job.runner.check([*pip, self._runner_requirement(), *self._pip_arguments()], self._port_folder)
+        base = self._interpreter(self._gate.python) if self._gate.python else None
+        arguments = [self._runner_requirement(), *self._pip_arguments()]
+        if self._uv_build:
+            self._uv_build.run(self._built, base, arguments)
+        else:
+            job.runner.check([base or sys.executable, "-m", "venv", "--clear", str(self._built)], self._port_folder)
+            pip = [str(self._built / "bin/python"), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+            job.runner.check([*pip, *arguments], self._port_folder)
         (self._built / "built-from").write_text(self._recipe())
+
+    def hint_for_output(self, output: str) -> str:
+        """Where to declare a module that the tests could not import."""
+        missing = re.search(r"No module named '([\w.]+)'", output)
+        if not missing:
+            return ""
+        package = missing[1].partition(".")[0]
+        if any(Path(file).stem == package or package in Path(file).parts for file in self._job.port.files):
+            return f"The project's own module `{missing[1]}` cannot be imported. If a build makes it, add a `setup`."
+        if self._is_ours_to_build and self._gate.environment:
+            remedy = "Declare it in the project's `test` group or extra, or in `requirements` in the gate file."
+        elif self._is_ours_to_build:
+            remedy = "Add its package to `requirements` in the gate file."
+        else:
+            remedy = f"Install it for {shlex.join(self.python() or ['the gate'])}."
+        return f"The module `{package}` is not installed. {remedy}"
+
+    @cached_property
+    def _is_ours_to_build(self) -> bool:
+        if self._gate.command:
+            return False
+        if self._gate.requirements is not None:
+            return True
+        program = "pytest" if uses_own_runner(self._gate) else "mutmut"
+        has_usable_venv = not self._gate.python and (self._port_folder / ".venv/bin" / program).exists()
+        return self._gate.environment == "project" and not has_usable_venv
+
+    @cached_property
+    def _uv_build(self) -> UvBuild | None:
+        return UvBuild(self._job, self._port_folder) if self._gate.environment == "project" else None
 
     def _python_of_command(self, command: list[str]) -> list[str] | None:
         if command[-2:] == ["-m", "mutmut"]:
@@ -82,12 +120,14 @@ class Environment:
                 self._runner_requirement(),
                 self._pip_arguments(),
                 contents,
+                Manifests(self._port_folder).installed_parts(),
+                self._uv_build and [self._uv_build.requirements, self._uv_build.pins],
             ]
         )
 
     def _requirement_files(self) -> list[Path]:
         paths = set()
-        for name in (*self._pip_arguments(), *PROJECT_FILES):
+        for name in self._pip_arguments():
             path = self._port_folder / name
             paths.add(path)
             if path.suffix == ".txt":  # a requirements file may include those beside it
@@ -98,6 +138,8 @@ class Environment:
         """The port's own code is imported from where it is, so it calls for no new install."""
         texts = self._pip_arguments()
         texts += [decode(path.read_bytes()) for path in self._requirement_files() if path.suffix == ".txt"]
+        if self._uv_build:
+            texts += self._uv_build.requirements
         paths: list[Path] = []
         for name in _LOCAL_PACKAGE.findall("\n".join(texts)):
             folder = (self._port_folder / name).resolve()
@@ -111,8 +153,9 @@ class Environment:
     def _runner_requirement(self) -> str:
         """mutmut is 3.8, unless the user asks for a later one: another version may make other mutants."""
         if uses_own_runner(self._gate):
-            return "pytest"
-        texts = [*self._pip_arguments(), *(decode(path.read_bytes()) for path in self._requirement_files())]
+            return PYTEST
+        texts = [*self._pip_arguments(), *map(Manifests(self._port_folder).text, PROJECT_FILES)]
+        texts += [decode(path.read_bytes()) for path in self._requirement_files()]
         if any(map(_LATER_MUTMUT.search, texts)):
             return "mutmut>=3.8,<3.11"
         return REQUIREMENT

@@ -9,6 +9,7 @@ class MutmutGate(MutationGate, kw_only=True):
     """A gate for `tool: mutmut`."""
 
     runner: Literal["mutagate", "mutmut"] | None = None
+    environment: Literal["project"] | None = None
     python: str | None = None
     requirements: list[str] | str | None = None
 

@@ -90,7 +90,7 @@ class MutmutRun:
             message = "pytest found no tests. Check `pytest_add_cli_args_test_selection` in mutmut's config"
             return runner.failure(Code.NO_TESTS, message, outcome)
         if re.search("failed to collect stats|Failed to run clean test", outcome.output):
-            return RedBaseline(notes.failed_unmutated() or "", runner.tail(outcome.output))
+            return RedBaseline(notes.failed_unmutated() or "", runner.excerpt(outcome.output))
         if "Stopping early" in outcome.output:
             message = (
                 "mutmut saw no test reach a mutant. Check `source_paths`, and that the tests import from there. "

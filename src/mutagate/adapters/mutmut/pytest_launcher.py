@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mutagate.adapters.base import Job, SuiteLauncher
 from mutagate.adapters.mutmut import config
+from mutagate.adapters.mutmut.environment import Environment
 from mutagate.adapters.mutmut.gate import uses_own_runner
 
 PACKAGE = "mutagate_plugins"
@@ -56,7 +57,7 @@ def pytest_launcher(copy: Job, python: Sequence[str]) -> SuiteLauncher:
         copy.runner.capture(command, copy.port.workdir, env=own_env, timeout=seconds)
         return (copy.scratch / "failed").read_text("utf-8").splitlines()
 
-    return SuiteLauncher([*command, "--exitfirst"], env, find_order_dependent)
+    return SuiteLauncher([*command, "--exitfirst"], env, find_order_dependent, Environment(copy).hint_for_output)
 
 
 def _prepended(job: Job, variable: str, values: Iterable[object], separator: str) -> str:

@@ -7,6 +7,7 @@ from mutagate.adapters.mutmut import config
 from mutagate.adapters.mutmut.environment import Environment
 from mutagate.adapters.mutmut.gate import MutmutGate, uses_own_runner
 from mutagate.adapters.mutmut.mutmut_run import MutmutRun
+from mutagate.adapters.mutmut.project import layout
 from mutagate.adapters.mutmut.results import STATS, read_results
 from mutagate.adapters.mutmut.runner.adapter import OwnRunner
 from mutagate.core.mutant import ToolResult
@@ -31,6 +32,11 @@ def _parse(port: Port, report: Path) -> ToolResult:
     result = read_results(port, report, {})
     result.notes.append("mutmut keeps old verdicts after a test changes, unless `mutants/` was deleted before its run.")
     return result
+
+
+def _dry_run(job: Job) -> None:
+    if uses_own_runner(job.port.gate):
+        OwnRunner(job).dry_run()
 
 
 def _default_verify(gate: MutationGate) -> Verify | None:
@@ -61,5 +67,6 @@ SPEC = ToolSpec(
     ),
     edition_2_adds="decorated functions and top-level code are then mutated too, and a function with no mutant fails",
     language="python",
-    detect=config.detect,
+    detect=layout.detect,
+    dry_run=_dry_run,
 )

@@ -5,6 +5,7 @@ import shlex
 
 from mutagate.adapters.base import Job, Toolchain
 from mutagate.adapters.mutmut.environment import REQUIREMENT
+from mutagate.adapters.mutmut.project.requirements import PYTEST
 from mutagate.adapters.report_checks import require_version
 from mutagate.system.errors import Code, NotRun
 
@@ -28,7 +29,7 @@ def mutmut_toolchain(job: Job, python: list[str]) -> Toolchain:
 def runner_toolchain(job: Job, python: list[str]) -> Toolchain:
     installed = _list_installed(job, python)
     require_version("Python", installed.split()[0], (3, 9), (4,), f"Give a newer one as {_GATE_KEYS}.")
-    remedy = _remedy(python, "pytest>=7,<10")
+    remedy = _remedy(python, PYTEST)
     require_version("pytest", _version_of("pytest", installed, remedy), (7,), (10,), remedy)
     return Toolchain(LIBRARY_VERSION, _fingerprint(job, installed))
 

@@ -1,22 +1,26 @@
 """Stryker.NET 4.16 and 5."""
 
+import itertools
 import json
+import os
 import re
+import shlex
 import shutil
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Job, SourceRules, SuiteLauncher, Toolchain, ToolSpec
 from mutagate.adapters.elements import read_report
 from mutagate.adapters.report_checks import require_report, require_version
-from mutagate.adapters.stryker import dotnet_config, dotnet_reasons
+from mutagate.adapters.stryker import dotnet_config, dotnet_detect, dotnet_reasons
 from mutagate.adapters.stryker.base import replace_node
 from mutagate.adapters.stryker.dotnet_branches import unmutated_branches
 from mutagate.adapters.stryker.dotnet_projects import CSharpProject, is_linked, project_of, read_projects
 from mutagate.core.mutant import Mutant, ToolResult
+from mutagate.project.gate_file import MutationGate
 from mutagate.project.port import Port
 from mutagate.project.sandbox import CopyRules
 from mutagate.project.selection import Selection
@@ -34,6 +38,21 @@ _SAFE_MODE = re.compile(r"remove all mutations in (.+?)(?: and mark them|\.?$)",
 _OPTIONS = ("-r", "json", "-r", "dots", "--skip-version-check", "--break-on-initial-test-failure", "--break-at", "0")
 
 
+_PHASES = {
+    "Analysis starting": "analysing the projects",
+    "Building": "building",
+    "Initial test run started": "running the tests without mutants",
+    "mutants created": "compiling the mutants",
+    "Capture mutant coverage": "measuring which tests reach each mutant",
+}
+
+
+class DotnetGate(MutationGate, kw_only=True):
+    """A gate for `tool: stryker-net`."""
+
+    framework: str | None = None
+
+
 class StrykerNet:
     """The adapter for Stryker.NET. It narrows a run to spans of a file."""
 
@@ -46,6 +65,7 @@ class StrykerNet:
         )
         job.refuse_args(["--output", "-b", "--break-at"], "is set by the gate")
         self._job = job
+        self._framework = cast(DotnetGate, job.port.gate).framework
         self._projects = read_projects(job.port)
         self.toolchain = _toolchain(job, self._projects)
 
@@ -56,6 +76,8 @@ class StrykerNet:
         job = self._job
         config = self._user_config | {"since": {"enabled": False}}
         config.pop("baseline", None)
+        if self._framework:
+            config["target-framework"] = self._framework
         if not selection.is_everything:
             patterns = self._mutate_patterns(selection)
             if not patterns:
@@ -67,7 +89,7 @@ class StrykerNet:
         argv = [*job.command("dotnet", "stryker"), "-O", str(output), *_OPTIONS, "-f", str(config_file)]
         if job.workers:
             argv += ["-c", str(job.workers)]
-        job.progress("building")
+        job.progress("starting Stryker.NET")
         outcome = job.runner.run([*argv, *job.args], job.port.workdir, listener=_DotCounter(job.progress).read)
         _check_log(job, outcome)
         self._check_analysis(outcome, selection)
@@ -82,10 +104,29 @@ class StrykerNet:
         yield result
 
     def suite_launcher(self, copy: Job) -> SuiteLauncher:
-        command = ["dotnet", "test"]
+        options = []
+        if framework := self._framework or self._user_config.get("target-framework"):
+            options += ["--framework", str(framework)]
         if test_filter := self._user_config.get("test-case-filter"):
-            command += ["--filter", str(test_filter)]
-        return SuiteLauncher(command)
+            options += ["--filter", str(test_filter)]
+        commands = []
+        for project in self._test_projects():
+            path = os.path.relpath(self._job.port.root / project.path, self._job.port.workdir)
+            # Such a test project is a program, and `dotnet test` takes it only with a setting in global.json.
+            start = ["run", "--project", path] if project.needs_mtp else ["test", path]
+            commands.append(["dotnet", *start, *options])
+        if len(commands) > 1:
+            return SuiteLauncher(["sh", "-c", " && ".join(map(shlex.join, commands))])
+        return SuiteLauncher(commands[0] if commands else ["dotnet", "test", *options])
+
+    def _test_projects(self) -> list[CSharpProject]:
+        """Those that the tool is told to use. None if it starts from a solution."""
+        port = self._job.port
+        named = [path for flag, path in itertools.pairwise(self._job.args) if flag in ("-tp", "--test-project")]
+        paths = {(port.workdir / path).resolve() for path in named}
+        if paths:
+            return [project for project in self._projects if port.root / project.path in paths]
+        return [item for item in self._projects if item.is_test and (port.root / item.path).parent == port.workdir]
 
     def _check_analysis(self, outcome: Outcome, selection: Selection) -> None:
         """A project whose analysis fails is missing from the report, and only the log says so."""
@@ -128,7 +169,7 @@ class StrykerNet:
 
 
 class _DotCounter:
-    """Reports progress from the tool's output, which has one character for each tested mutant."""
+    """Reports progress from the tool's output, which names each phase, and has one character for each tested mutant."""
 
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
@@ -136,6 +177,8 @@ class _DotCounter:
         self._total = 0
 
     def read(self, output: str) -> None:
+        for text in re.findall("|".join(_PHASES), output):
+            self._progress(_PHASES[text])
         if total := re.search(r"(\d+) +total mutants will be tested", output):
             self._total = int(total[1])
             output = output[total.end() :]
@@ -209,7 +252,7 @@ def _check_log(job: Job, outcome: Outcome) -> None:
     if outcome.exit_code and re.search("specified command or file was not found|No .NET SDKs were found", log):
         raise NotRun(Code.TOOL_MISSING, f"Stryker.NET is not installed. {_INSTALL}")
     if failing := re.search(r"Initial testrun has failing tests\.(?: (\S+))?|\d+ tests are failing", log):
-        raise RedBaseline(failing[1] or "", job.runner.tail(outcome.output))
+        raise RedBaseline(failing[1] or "", job.runner.excerpt(outcome.output))
     if outcome.exit_code and "Test discovery failed" in log and "testhost" in log:
         raise MutagateError(
             Code.NO_TESTS,
@@ -218,17 +261,17 @@ def _check_log(job: Job, outcome: Outcome) -> None:
         )
 
 
+def _dry_run(job: Job) -> None:
+    """A manifest's tool is listed even when it is not restored, so it has to be started."""
+    outcome = job.runner.run([*job.command("dotnet", "stryker"), "--help"], job.port.workdir)
+    _check_log(job, outcome)
+    if outcome.exit_code:
+        raise job.runner.failure(Code.TOOL_MISSING, "Stryker.NET does not start. Fix the error below", outcome)
+
+
 def _supported(version: str) -> str:
     remedy = "Run `dotnet tool update dotnet-stryker --version 5.1.0`."
     return require_version("Stryker.NET", version, (4, 16), (6,), remedy)
-
-
-def _detect(folder: Path) -> dict[str, object] | None:
-    if not any(folder.glob("*.sln*")):
-        return None
-    if (folder / ".config/dotnet-tools.json").is_file() or (folder / "dotnet-tools.json").is_file():
-        return {"setup": [["dotnet", "tool", "restore"]]}
-    return {}
 
 
 SPEC = ToolSpec(
@@ -247,5 +290,8 @@ SPEC = ToolSpec(
     ignored_in_source=dotnet_reasons.ignored_in_source,
     no_kill_hint="With xUnit v3 the default runner kills nothing: pass `-t mtp`, with `args: [-t, mtp]`.",
     language="csharp",
-    detect=_detect,
+    gate_type=DotnetGate,
+    detect=dotnet_detect.detect,
+    install_steps=dotnet_detect.install_steps,
+    dry_run=_dry_run,
 )

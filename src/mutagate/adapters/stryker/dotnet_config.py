@@ -45,7 +45,7 @@ def read_config(job: Job) -> dict[str, Any]:
     if not isinstance(config, dict) or not isinstance(config.get("mutate", []), list):
         message = f"{path}: expected a `stryker-config` object, with a list for `mutate`. Fix it."
         raise MutagateError(Code.INVALID_TOOL_CONFIG, message)
-    return config
+    return _without_empty_values(config)
 
 
 def mutated_files(port: Port, config: dict[str, Any], projects: list[CSharpProject]) -> dict[str, str]:
@@ -62,6 +62,17 @@ def mutated_files(port: Port, config: dict[str, Any], projects: list[CSharpProje
         if spans is not None:
             mutated[file] = spans
     return mutated
+
+
+def _without_empty_values(config: dict[str, Any]) -> dict[str, Any]:
+    """`dotnet stryker init` writes them, and the tool then refuses them."""
+    kept = {}
+    for key, value in config.items():
+        if isinstance(value, dict):
+            value = _without_empty_values(value)
+        if value not in (None, "", [], {}):
+            kept[key] = value
+    return kept
 
 
 def _as_tool_json(node: Node) -> Any:

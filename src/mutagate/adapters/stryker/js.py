@@ -2,28 +2,32 @@
 
 import os
 import re
+import shlex
 import shutil
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Job, SourceRules, SuiteLauncher, Toolchain, ToolSpec
+from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Job, SuiteLauncher, Toolchain, ToolSpec
 from mutagate.adapters.elements import read_report
 from mutagate.adapters.report_checks import require_green_baseline, require_report, require_version
 from mutagate.adapters.stryker.base import replace_node
-from mutagate.adapters.stryker.js_config import JsConfig
+from mutagate.adapters.stryker.js_config import SOURCES, JsConfig
+from mutagate.adapters.stryker.js_project.detect import CORE, detect, install_steps
+from mutagate.adapters.stryker.js_project.package import Package
 from mutagate.adapters.stryker.js_tests import find_installed, runner_command
 from mutagate.core.mutant import Mutant, ToolResult
 from mutagate.project.port import Port
 from mutagate.project.sandbox import CopyRules
 from mutagate.project.selection import Selection
 from mutagate.project.walk import GeneratedFolders
+from mutagate.project.workspace import ignore_in_git
 from mutagate.source.file import Source
 from mutagate.source.outline import Span
-from mutagate.source.positions import ECMASCRIPT_SUFFIXES, JAVASCRIPT_BREAKS, Positions
+from mutagate.source.positions import JAVASCRIPT_BREAKS, Positions
 from mutagate.system import files
-from mutagate.system.errors import Code, NotRun
+from mutagate.system.errors import Code, MutagateError, NotRun
 from mutagate.system.hashing import file_digest
 from mutagate.system.process.runner import Outcome
 
@@ -35,7 +39,6 @@ _RUN_UNRELATED_TESTS = (
 _ANY_TEMP_DIR = ".stryker-tmp*"
 _TEMP_DIR = ".stryker-tmp-mutagate"
 _INSTALL_RECORDS = (".package-lock.json", ".pnpm/lock.yaml", ".yarn-state.yml", "*/package.json", "@*/*/package.json")
-_INSTALL = "Add `setup: [[npm, ci]]` to the gate file, or run `npm install --save-dev @stryker-mutator/core`."
 
 
 class StrykerJs:
@@ -48,20 +51,25 @@ class StrykerJs:
         node_version = job.probe(["node", "--version"], "Install Node.js 20 or later.")
         manifest = find_installed(job.port.workdir, "@stryker-mutator/core/package.json")
         if manifest:
-            self._command = job.command("node", str(manifest.with_name("bin") / "stryker.js"))
+            # pnpm's shim sets the search path that Jest needs to find its own packages.
+            shim = find_installed(job.port.workdir, ".bin/stryker")
+            default = [str(shim)] if shim else ["node", str(manifest.with_name("bin") / "stryker.js")]
+            self._command = job.command(*default)
             fingerprint = [node_version, _installed_packages(job.port), job.runner.env.get("NODE_OPTIONS")]
             self.toolchain = Toolchain(_supported_version(manifest, node_version), fingerprint)
         elif job.port.gate.command:
             self._command = job.command()
             self.toolchain = UNKNOWN_TOOLCHAIN
         else:
-            raise NotRun(Code.TOOL_MISSING, f"StrykerJS is not installed in {job.port.path}. {_INSTALL}")
+            raise NotRun(Code.TOOL_MISSING, f"StrykerJS is not installed in {job.port.path}. {_how_to_install(job)}")
 
     def mutable_files(self) -> Collection[str]:
         return self._config.mutated_files.keys()
 
     def run(self, selection: Selection) -> Iterator[ToolResult]:
         job = self._job
+        if job.port.gate.has_edition_2:
+            self._require_named_runner()
         report = job.scratch / "mutation.json"
         overrides = self._overrides(report)
         is_narrowed = not selection.is_everything
@@ -73,9 +81,7 @@ class StrykerJs:
         if is_narrowed and _found_no_tests(outcome):
             # No test imports the selected files. A full run would call their mutants not covered, and so must this.
             outcome = self._start(self._config.write_wrapper(overrides, _RUN_UNRELATED_TESTS))
-        if _found_no_tests(outcome):
-            raise job.runner.failure(Code.NO_TESTS, "StrykerJS found no test for the mutated files. Add one", outcome)
-        require_green_baseline(job, outcome, "failed tests in the initial test run|Something went wrong in the initial")
+        self._check_initial_run(outcome)
         require_report(job, report, outcome)
         result = read_report(job.port, report)
         if is_narrowed and self._config.measures_coverage and b"coveredBy" not in report.read_bytes():
@@ -83,12 +89,37 @@ class StrykerJs:
             for mutant in result.mutants:
                 if mutant.status == "survived":
                     mutant.status = "no_coverage"
+        if self._config.falls_back_to_npm_test:
+            result.notes.append(f"{_NPM_TEST[0].upper()}{_NPM_TEST[1:]} {_NAME_A_RUNNER}")
         yield result
+
+    def dry_run(self) -> None:
+        self._require_named_runner()
+        overrides = self._overrides(self._job.scratch / "mutation.json") | {"dryRunOnly": True}
+        outcome = self._start(self._config.write_wrapper(overrides))
+        self._check_initial_run(outcome)
+        if outcome.exit_code:
+            raise self._job.runner.failure(
+                Code.COMMAND_FAILED, "StrykerJS does not start. Fix the error below", outcome
+            )
 
     def suite_launcher(self, copy: Job) -> SuiteLauncher:
         command = runner_command(self._config.settings, copy.port.workdir)
-        programs = [str(folder / "node_modules/.bin") for folder in (copy.port.workdir, *copy.port.workdir.parents)]
-        return SuiteLauncher(command, env={"PATH": os.pathsep.join([*programs, copy.runner.env.get("PATH", "")])})
+        return SuiteLauncher(command, env=_with_package_programs(copy), hint_for_output=_missing_module_hint)
+
+    def _require_named_runner(self) -> None:
+        if self._config.falls_back_to_npm_test:
+            raise MutagateError(Code.INVALID_TOOL_CONFIG, f"{_NPM_TEST} {_NAME_A_RUNNER}")
+
+    def _check_initial_run(self, outcome: Outcome) -> None:
+        job = self._job
+        if outcome.exit_code and (plugin := re.search(r'Cannot find TestRunner plugin "([\w-]+)"', outcome.output)):
+            name = f"@stryker-mutator/{plugin[1]}-runner"
+            message = f"StrykerJS cannot load {name}. Run `mutagate init --install`, and list it under `plugins`"
+            raise job.runner.failure(Code.TOOL_MISSING, message, outcome)
+        if _found_no_tests(outcome):
+            raise job.runner.failure(Code.NO_TESTS, "StrykerJS found no test for the mutated files. Add one", outcome)
+        require_green_baseline(job, outcome, "failed tests in the initial test run|Something went wrong in the initial")
 
     @cached_property
     def _config(self) -> JsConfig:
@@ -116,9 +147,13 @@ class StrykerJs:
         if argv[-1] != "run":
             argv.append("run")
         job.progress("starting StrykerJS")
+        argv += [str(config), *job.args]
+        env = _with_package_programs(job)
         try:
             with job.runner.removed_if_killed(job.port.workdir / _TEMP_DIR):
-                return job.runner.run([*argv, str(config), *job.args], job.port.workdir, listener=self._report_progress)
+                (job.port.workdir / _TEMP_DIR).mkdir(exist_ok=True)
+                ignore_in_git(job.port.workdir / _TEMP_DIR)
+                return job.runner.run(argv, job.port.workdir, env=env, listener=self._report_progress)
         finally:
             # A sandbox that stays behind is collected by the project's own test runner.
             shutil.rmtree(job.port.workdir / _TEMP_DIR, ignore_errors=True)
@@ -151,6 +186,24 @@ def _apply(text: str, mutant: Mutant) -> str:
     if not mutant.file.endswith((".ts", ".tsx", ".mts", ".cts")):
         return mutated
     return re.sub(r"\A(#!.*\n)?", r"\1// @ts-nocheck\n", mutated)
+
+
+def _with_package_programs(job: Job) -> dict[str, str]:
+    """The PATH that a package manager gives to a script."""
+    programs = [str(folder / "node_modules/.bin") for folder in (job.port.workdir, *job.port.workdir.parents)]
+    return {"PATH": os.pathsep.join([*programs, job.runner.env.get("PATH", "")])}
+
+
+def _how_to_install(job: Job) -> str:
+    package = Package(job.port.workdir, job.port.root)
+    if CORE in package.available_dependencies:
+        return f"Run `{shlex.join(package.manager.install)}` there, or add that to the gate's `setup`."
+    return f"Run `mutagate init --install`, which adds {CORE} with {package.manager.name}."
+
+
+def _missing_module_hint(output: str) -> str:
+    missing = re.search(r"""Cannot find (?:module|package) ['"]([@\w][^'"]*)""", output)
+    return f"The package `{missing[1]}` is not installed. Declare it in package.json." if missing else ""
 
 
 def _ignored_in_source(reason: str) -> bool:
@@ -190,21 +243,14 @@ def _found_no_tests(outcome: Outcome) -> bool:
     return outcome.exit_code != 0 and _NO_TESTS in outcome.output
 
 
-def _detect(folder: Path) -> dict[str, object] | None:
-    manifest = folder / "package.json"
-    if not manifest.is_file() or not re.search(rb'"test"|stryker', manifest.read_bytes()):
-        return None
-    if (folder / "package-lock.json").is_file():
-        return {"setup": [["npm", "ci"]]}
-    return {}
+_NPM_TEST = (
+    "the StrykerJS config names no test runner, so each mutant would run `npm test`, where a linter can kill it."
+)
+_NAME_A_RUNNER = "Set `testRunner` or `commandRunner.command` in stryker.config.json."
 
 
 SPEC = ToolSpec(
-    sources=SourceRules(
-        suffixes=ECMASCRIPT_SUFFIXES,
-        tests=("**/*.@(spec|test).*", "**/@(test|tests|__tests__|__mocks__)"),
-        not_sources=("**/*.@(conf|config|d).*", "**/*.html", "**/@(dist|coverage|reports)", "**/.*"),
-    ),
+    sources=SOURCES,
     generated=GeneratedFolders(names=("node_modules", _ANY_TEMP_DIR)),
     open=StrykerJs,
     parse=read_report,
@@ -216,5 +262,7 @@ SPEC = ToolSpec(
     suppression=r"Stryker\s+disable",
     suppression_end="Stryker restore",
     language="typescript",
-    detect=_detect,
+    detect=detect,
+    install_steps=install_steps,
+    dry_run=lambda job: StrykerJs(job).dry_run(),
 )

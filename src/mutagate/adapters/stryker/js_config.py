@@ -10,12 +10,18 @@ from typing import Any, NamedTuple
 
 from wcmatch import glob
 
-from mutagate.adapters.base import Job
+from mutagate.adapters.base import Job, SourceRules
 from mutagate.adapters.stryker.base import find_user_config
 from mutagate.project.globs import GLOB_FLAGS
 from mutagate.source.positions import ECMASCRIPT_SUFFIXES
 from mutagate.system import files
 from mutagate.system.errors import Code, MutagateError, Unsupported
+
+SOURCES = SourceRules(
+    suffixes=ECMASCRIPT_SUFFIXES,
+    tests=("**/*.@(spec|test|test-d).*", "**/@(test|tests|__tests__|__mocks__)", "@(test|tests|spec)?(.*)"),
+    not_sources=("**/*.@(conf|config|d).*", "**/*.html", "**/@(dist|coverage|reports)", "**/.*"),
+)
 
 _EXTENSIONS = "+(cjs|mjs|js|ts|mts|cts|jsx|tsx|html|vue|svelte)"
 _DEFAULT_MUTATE = [f"{{src,lib}}/**/*.{_EXTENSIONS}", "!**/*.@(spec|Spec|test|Test).*", "!**/__tests__/**"]
@@ -43,13 +49,19 @@ class JsConfig:
 
     def __init__(self, job: Job) -> None:
         self._job = job
-        self.path = find_user_config(job, _config_names())
+        self.path = find_user_config(job, config_names())
         self.settings = self._read()
 
     @property
     def measures_coverage(self) -> bool:
         runner = self.settings.get("testRunner", "command")
         return bool(runner != "command" and self.settings.get("coverageAnalysis") != "off")
+
+    @property
+    def falls_back_to_npm_test(self) -> bool:
+        names_a_runner = self.settings.get("testRunner", "command") != "command"
+        is_in_args = any(word.startswith("--testRunner") for word in self._job.args)
+        return not (names_a_runner or is_in_args or self.settings.get("commandRunner", {}).get("command"))
 
     @cached_property
     def mutated_files(self) -> dict[str, MutatedFile]:
@@ -96,6 +108,6 @@ class JsConfig:
         return script
 
 
-def _config_names() -> Iterator[str]:
+def config_names() -> Iterator[str]:
     for dot, kind, suffix in itertools.product(("", "."), ("conf", "config"), ("json", "js", "mjs", "cjs")):
         yield f"{dot}stryker.{kind}.{suffix}"

@@ -1,5 +1,6 @@
 """The command that runs a JavaScript project's tests with the runner that StrykerJS is set up for."""
 
+import shlex
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -7,26 +8,30 @@ from typing import Any
 
 def runner_command(settings: Mapping[str, Any], workdir: Path) -> list[str]:
     """Empty if it is not known. Not `npm test`, which often lints or checks coverage as well."""
+    command = _test_command(settings, workdir)
+    if command and (build := settings.get("buildCommand")):
+        return ["sh", "-c", f"{build} && {shlex.join(command)}"]
+    return command
+
+
+def _test_command(settings: Mapping[str, Any], workdir: Path) -> list[str]:
     runner = settings.get("testRunner", "command")
     if runner == "command":
         return ["sh", "-c", settings.get("commandRunner", {}).get("command", "npm test")]
     executable = find_installed(workdir, f".bin/{runner}")
     if executable is None:
         return []
+    program = [str(executable)]
+    if node_options := settings.get("testRunnerNodeArgs"):
+        program = ["env", f"NODE_OPTIONS={' '.join(node_options)}", *program]
     if runner == "vitest":
         options = _flags(settings.get("vitest", {}), {"configFile": "--config", "dir": "--dir"})
-        return [str(executable), "run", "--bail=1", "--coverage.enabled=false", *options]
+        return [*program, "run", "--bail=1", "--coverage.enabled=false", *options]
     if runner == "jest" and not settings.get("jest", {}).keys() & {"config", "projectType"}:
-        options = _flags(settings.get("jest", {}), {"configFile": "--config"})
-        node = (
-            ["env", f"NODE_OPTIONS={' '.join(settings['testRunnerNodeArgs'])}"]
-            if "testRunnerNodeArgs" in settings
-            else []
-        )
-        return [*node, str(executable), "--bail", "--coverage=false", *options]
+        return [*program, "--bail", "--coverage=false", *_flags(settings.get("jest", {}), {"configFile": "--config"})]
     if runner == "mocha":
-        names = {"config": "--config", "require": "--require", "spec": "--spec", "ignore": "--ignore", "ui": "--ui"}
-        return [str(executable), "--bail", *_flags(settings.get("mochaOptions", {}), names)]
+        names = {key: f"--{key}" for key in ("config", "require", "file", "spec", "ignore", "ui")}
+        return [*program, "--bail", "--exit", *_flags(settings.get("mochaOptions", {}), names)]
     return []
 
 

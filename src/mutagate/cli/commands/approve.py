@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from mutagate.actions.approvals import Approval, Approver, Decision, SurvivorFilter, select_survivors
-from mutagate.actions.baseline import DEBT_REASON, record_baseline
-from mutagate.actions.load import load_port
+from mutagate.actions.baseline import DEBT_REASON, BaselineChange, record_baseline
+from mutagate.actions.load import load_port, load_ports
 from mutagate.actions.stored_result import StoredResult
 from mutagate.cli.terminal import Terminal
 from mutagate.core.excerpt import excerpt_of
@@ -45,22 +45,33 @@ def approve(args: Namespace, terminal: Terminal) -> int:
 
 
 def baseline(args: Namespace, terminal: Terminal) -> int:
-    result = stored_result(args)
     approval = Approval(DEBT_REASON if args.reason is None else args.reason, "debt", args.by, args.expires)
-    change = record_baseline(result, approval, may_grow=args.grow)
-    terminal.answer(Baselined(_allowlist_path(result.port), *change))
+    ports = load_ports(Workspace.find(args.output_dir), [args.gate] if args.gate else [])
+    total = Baselined(_allowlist_path(ports[0]) if len(ports) == 1 else "allowlists", 0, 0, 0)
+    for port in ports:
+        result = StoredResult(port, args.record)
+        change = record_baseline(result, approval, may_grow=args.grow)
+        _describe_baseline(result, change, terminal)
+        total.recorded += change.recorded
+        total.paid_off += change.paid_off
+        total.still_failing += change.still_failing
+    terminal.answer(total)
+    return 0
+
+
+def _describe_baseline(result: StoredResult, change: BaselineChange, terminal: Terminal) -> None:
+    name = result.port.name
     recorded = pluralize(change.recorded, "survivor")
     terminal.say(f"{_allowlist_path(result.port)}: {recorded} recorded as debt, {change.paid_off} paid off.")
     counts = result.record.counts
     if change.recorded and counts.get("overturned") and counts.get("not_checked"):
         terminal.say(
             f"The tool was wrong about other mutants, so some of this debt may be killed already. "
-            f"`mutagate verify {args.gate} --all` finds out, and `baseline` then pays it off."
+            f"`mutagate verify {name} --all` finds out, and `baseline` then pays it off."
         )
     if change.still_failing:
         survivors = pluralize(change.still_failing, "survivor")
-        terminal.say(f"{survivors} had an entry before, and still fail the gate: `mutagate review {args.gate}`.")
-    return 0
+        terminal.say(f"{survivors} had an entry before, and still fail the gate: `mutagate review {name}`.")
 
 
 def stored_result(args: Namespace) -> StoredResult:

@@ -91,7 +91,7 @@ class ProjectSuite:
             raise runner.failure(Code.NO_TESTS, f"`{self.name}` found no tests. Check the gate's `test`", outcome)
         failed = ", ".join(suite_output.failed_tests(outcome)[:3])
         hint = self.launcher.hint_for_output(outcome.output)
-        raise RedBaseline(failed or f"`{self.name}`", runner.tail(outcome.output), hint)
+        raise RedBaseline(failed or f"`{self.name}`", runner.excerpt(outcome.output), hint)
 
     def _run(self) -> SuiteRun:
         deadline = 10 + 5 * self.seconds

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import IO
 
 from mutagate.system.files import MIB
+from mutagate.system.process import posix
 
 _MOST_ANSWER_BYTES = 32 * MIB
 _CHUNK_BYTES = 64 * 1024
@@ -26,7 +27,7 @@ class LineChannel:
         self._check_cancelled = check_cancelled
         self._unread = bytearray()
         self._stderr = b""
-        os.set_blocking(stdin.fileno(), False)
+        posix.make_non_blocking(stdin.fileno())
         # A server logs while nobody is asking it anything, and would block on a full pipe.
         self._listener = threading.Thread(target=self._keep_stderr, args=(os.dup(stderr.fileno()),), daemon=True)
         self._listener.start()

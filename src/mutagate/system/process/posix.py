@@ -1,14 +1,16 @@
-"""Reading a child's pipes and stopping its process group, with POSIX calls."""
+"""All of our POSIX calls: pipes, process groups, signals and the terminal. On Windows each raises a clear error."""
 
 import contextlib
 import os
 import selectors
 import signal
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator
 from typing import Literal
 
+from mutagate.system.errors import Code, Unsupported
 from mutagate.system.files import MIB
 
 Child = subprocess.Popen[bytes]
@@ -67,7 +69,40 @@ def read_until_exit(
                 return reason
 
 
+def require_posix() -> None:
+    if sys.platform == "win32":
+        raise _needs_wsl()
+
+
+def stop_signals() -> list[signal.Signals]:
+    if sys.platform == "win32":
+        return [signal.SIGINT, signal.SIGTERM]
+    return [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
+
+
+def make_non_blocking(descriptor: int) -> None:
+    if sys.platform == "win32":
+        raise _needs_wsl()
+    os.set_blocking(descriptor, False)
+
+
+def read_key(descriptor: int) -> bytes:
+    if sys.platform == "win32":
+        raise _needs_wsl()
+    import termios
+    import tty
+
+    before = termios.tcgetattr(descriptor)
+    try:
+        tty.setcbreak(descriptor, termios.TCSANOW)
+        return os.read(descriptor, 1)
+    finally:
+        termios.tcsetattr(descriptor, termios.TCSANOW, before)
+
+
 def stop_group(child: Child) -> None:
+    if sys.platform == "win32":
+        raise _needs_wsl()
     try:
         if child.poll() is None:
             _signal_group(child, signal.SIGTERM)
@@ -110,6 +145,8 @@ def _exits_within(child: Child, seconds: float) -> bool:
 
 
 def _signal_group(child: Child, number: int) -> None:
+    if sys.platform == "win32":
+        raise _needs_wsl()
     # macOS answers EPERM for a group of zombies.
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(child.pid, number)
@@ -118,6 +155,8 @@ def _signal_group(child: Child, number: int) -> None:
 @contextlib.contextmanager
 def alarm(seconds: float, error: type[BaseException]) -> Iterator[None]:
     """Raises the error in the main thread if the block takes longer than this."""
+    if sys.platform == "win32":
+        raise _needs_wsl()
 
     def ring(*_: object) -> None:
         raise error
@@ -129,3 +168,7 @@ def alarm(seconds: float, error: type[BaseException]) -> Iterator[None]:
     finally:
         signal.setitimer(signal.ITIMER_REAL, *old_timer)
         signal.signal(signal.SIGALRM, old_handler)
+
+
+def _needs_wsl() -> Unsupported:
+    return Unsupported(Code.UNSUPPORTED_OPTION, "this command does not work on Windows itself. Run it in WSL.")

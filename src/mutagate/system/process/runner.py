@@ -18,8 +18,10 @@ from typing import Self
 from msgspec import Struct
 
 from mutagate.system.errors import Code, MutagateError, NotRun
+from mutagate.system.files import MIB
 from mutagate.system.interrupts import raise_if_interrupted
 from mutagate.system.process import posix
+from mutagate.system.process.excerpt import failure_excerpt
 from mutagate.system.process.line_channel import LineChannel
 from mutagate.system.process.log import Command, CommandLog
 from mutagate.system.process.posix import TAIL_BYTES, Child, OutputBuffer, StopReason
@@ -161,17 +163,20 @@ class Runner:
             self._tell_watchdog("forget", folder)
 
     def failure(self, code: Code, message: str, outcome: Outcome) -> MutagateError:
-        """An error that quotes the end of a command's output."""
-        if tail := self.tail(outcome.output):
-            return MutagateError(code, f"{message}.\n{tail}")
+        """An error that quotes the cause from a command's output."""
+        if excerpt := self.excerpt(outcome.output):
+            return MutagateError(code, f"{message}.\n{excerpt}")
         return MutagateError(code, f"{message}.")
 
+    def excerpt(self, text: str) -> str:
+        return "\n".join(failure_excerpt(self._lines(text[-MIB:])))
+
     def tail(self, text: str) -> str:
-        lines = []
-        for line in re.split(r"[\r\n]", self.redact(_COLOUR.sub("", text[-TAIL_BYTES:]))):
-            if line.strip():
-                lines.append(line.rstrip()[:400])
-        return "\n".join(lines[-25:])
+        return "\n".join(self._lines(text[-TAIL_BYTES:])[-25:])
+
+    def _lines(self, text: str) -> list[str]:
+        lines = re.split(r"[\r\n]", self.redact(_COLOUR.sub("", text)))
+        return [line.rstrip()[:400] for line in lines if line.strip()]
 
     def shown(self, argv: Sequence[str]) -> str:
         """A command as a message names it."""
@@ -215,6 +220,7 @@ class Runner:
         self._watchdog.stdin.flush()
 
     def _start_watchdog(self) -> None:
+        posix.require_posix()
         with self._lock:
             self._watchdog = self._watchdog or subprocess.Popen(
                 [sys.executable, "-P", str(Path(__file__).with_name("watchdog.py")), _RUN_VARIABLE, self._token],

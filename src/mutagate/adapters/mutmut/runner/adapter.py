@@ -16,11 +16,12 @@ from mutagate.adapters.mutmut.listing.listed_mutant import ListedMutant
 from mutagate.adapters.mutmut.pytest_launcher import pytest_launcher
 from mutagate.adapters.mutmut.runner.launcher import Launcher
 from mutagate.adapters.mutmut.runner.suite import Suite
+from mutagate.adapters.mutmut.runner.trace import trace_suite
 from mutagate.adapters.mutmut.runner.worker import Worker
 from mutagate.adapters.mutmut.skipped_code import hiding_settings_notes
 from mutagate.adapters.mutmut.toolchain import runner_toolchain
 from mutagate.core.mutant import Mutant, ToolResult, Visit
-from mutagate.project.selection import Selection
+from mutagate.project.selection import FileTarget, Selection
 from mutagate.system import files
 from mutagate.system.errors import Code, MutagateError
 from mutagate.system.process.pool import worker_pool
@@ -67,6 +68,12 @@ class OwnRunner:
 
     def suite_launcher(self, copy: Job) -> SuiteLauncher:
         return pytest_launcher(copy, self._python)
+
+    def dry_run(self) -> None:
+        selection = Selection(self._job.port.checkout, map(FileTarget, filter(self._job.port.covers, self._modules)))
+        for file in selection.files:
+            self._require_utf8(file)
+        trace_suite(Launcher(self._job, self._python, selection))
 
     @cached_property
     def _modules(self) -> dict[str, str]:

@@ -76,7 +76,7 @@ class ForkServer(contextlib.ExitStack):
             raise MutagateError(Code.COMMAND_TIMEOUT, message) from None
         if fields is None:
             message = "pytest ended before it ran the mutants. Run the gate again, or set `runner: mutmut`."
-            raise MutagateError(Code.COMMAND_FAILED, f"{message}\n{runner.tail(self._channel.stderr)}".strip())
+            raise MutagateError(Code.COMMAND_FAILED, f"{message}\n{runner.excerpt(self._channel.stderr)}".strip())
         answer = msgspec.convert(fields, Answer)
         self._launcher.remove_leftovers(answer.created)
         return answer

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from mutagate.adapters.mutmut.environment import Environment
 from mutagate.adapters.mutmut.runner.launcher import Launcher
 from mutagate.system import files
 from mutagate.system.errors import Code, RedBaseline
@@ -44,7 +45,7 @@ class Trace(Struct):
     import_seconds: float = 0
     import_is_shared: bool = False
     import_starts_threads: bool = False
-    output: str = ""  # the end of what pytest printed
+    output: str = ""  # what pytest printed about its first failure
 
 
 def trace_suite(launcher: Launcher, *, reverse: bool = False) -> Trace:
@@ -58,11 +59,11 @@ def trace_suite(launcher: Launcher, *, reverse: bool = False) -> Trace:
     if (program.folder / "output.json").exists():
         trace = files.read_json(program.folder / "output.json", Trace, "trace of the tests")
     launcher.remove_leftovers(trace.created)
-    trace.output = runner.tail(outcome.output)
+    trace.output = runner.excerpt(outcome.output)
+    hint = Environment(launcher.job).hint_for_output(outcome.output)
     if trace.failed_to_collect is not None:
-        raise RedBaseline(trace.failed_to_collect, trace.output)
+        raise RedBaseline(trace.failed_to_collect, trace.output, hint)
     if not trace.tests or (outcome.exit_code and not any(test.failed for test in trace.tests)):
-        raise runner.failure(
-            Code.COMMAND_FAILED, f"pytest exited with {outcome.exit_code}. Fix the errors below", outcome
-        )
+        message = f"pytest exited with {outcome.exit_code}. {hint.rstrip('.') or 'Fix the errors below'}"
+        raise runner.failure(Code.COMMAND_FAILED, message, outcome)
     return trace

@@ -1,0 +1,1 @@
+"""`init`: finding a repository's ports, writing their gates, and installing their tools."""
