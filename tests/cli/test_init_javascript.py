@@ -37,6 +37,8 @@ SCRIPTS = {
     "node --test --experimental-test-coverage": command("node --test"),
     "tape 'test/**/*.js' | faucet": command("tape 'test/**/*.js'"),
     "beemo jest": command("beemo jest"),
+    "pnpm run /^spe/": {"testRunner": "jest", "jest": {"configFile": "a.js"}},
+    "bnt --coverage 100 --coverage-exclude 'test/*'": command("bnt"),
     "./check.sh": {},
 }  # fmt: skip
 
@@ -106,3 +108,10 @@ def test_three_commands_gate_a_project_and_doctor_notices_what_would_stop_it(rep
     repo.write("package.json", repo.read("package.json").replace("exit 1 && ", ""))
     repo.write("stryker.config.json", '{"mutate": ["index.js"]}')
     assert (repo("doctor").error, repo.judged("run").error) == ("invalid-tool-config", "invalid-tool-config")
+
+
+@pytest.mark.parametrize("module", ["..", "../", "../dist/index.js"])
+def test_builds_before_tests_that_import_the_package_itself(repo, module):
+    package = manifest("mocha", scripts={"build": "tsc"})
+    initialized(repo, {"package.json": package, "src/index.ts": CODE, "test/a_test.ts": f"import a from '{module}';"})
+    assert json.loads(repo.read("stryker.config.json"))["buildCommand"] == "npm run build"

@@ -82,3 +82,10 @@ def test_three_commands_gate_a_project_that_needs_its_own_metadata(repo):
     repo.edit("pyproject.toml", '"iniconfig"', '"six"')
     assert "python: not checked" in repo("doctor").out
     assert repo("run").code == 0
+
+
+def test_writes_no_noxfile_that_the_projects_doctests_would_import(repo):
+    config = '[tool.pytest.ini_options]\naddopts = "--doctest-modules"\n'
+    repo.write_all({"pyproject.toml": PROJECT + config, "shapes.py": CODE, "test_a.py": TEST})
+    assert "No noxfile.py was written" in repo("init").text
+    assert not (repo.root / "noxfile.py").exists()

@@ -18,12 +18,34 @@ def every(text, original, replacement="x", **more):
     return [mutant(text, original, replacement, nth, **more) for nth in range(text.count(original))]
 
 
+class Files(dict):
+    """The sources of a port, by name. `history` has the earlier texts of every file, the newest first."""
+
+    def __init__(self, texts, renames=(), history=()):
+        super().__init__({name: Source(name, text) for name, text in texts.items()})
+        self.renames = dict(renames)
+        self.history = history
+
+    def entry_source(self, name):
+        return self.get(name)
+
+    def renamed_source(self, name):
+        return self.get(self.renames.get(name))
+
+    def earlier_versions(self, name):
+        return [Source(name, text) for text in self.history]
+
+    def all_sources(self):
+        return list(self.values())
+
+
 class World:
-    def __init__(self, text, mutants, file="a.ts"):
-        self.source = Source(file, text)
+    def __init__(self, text, mutants, file="a.ts", history=()):
+        files = Files({file: text}, history=history)
+        self.source = files[file]
         self.scopes = Scopes()
         self.found = identify(mutants, {file: self.source}, self.scopes)
-        self.matcher = Matcher(self.found, self.scopes, {file: self.source}.get)
+        self.matcher = Matcher(self.found, self.scopes, files)
 
     def entry(self, index=0, kind="equivalent"):
         return entry_for(self.found[index], self.source.file, kind, "why")

@@ -7,28 +7,10 @@ from mutagate.core.assessment import Assessment, MutantIndex
 from mutagate.core.moves import _ratio, _similarity
 from mutagate.core.rules import JudgeRules
 from mutagate.core.scoring import best_scoring
-from mutagate.source.file import Source
-from tests.core.helpers import World, every, function, mutant
+from tests.core.helpers import Files, World, every, function, mutant
 
 TEXT = function("first();", "if (count > limit) stop();", "last();")
 ENTRY = World(TEXT, [mutant(TEXT, ">")]).entry()
-
-
-class Files(dict):
-    """The sources of a port, by name."""
-
-    def __init__(self, texts, renames):
-        super().__init__({name: Source(name, text) for name, text in texts.items()})
-        self.renames = renames
-
-    def entry_source(self, name):
-        return self.get(name)
-
-    def renamed_source(self, name):
-        return self.get(self.renames.get(name))
-
-    def all_sources(self):
-        return list(self.values())
 
 
 def assess(texts, entries=(ENTRY,), renames=(), mutants=None, **fields):

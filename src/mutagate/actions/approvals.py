@@ -8,8 +8,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from mutagate.actions.stored_result import StoredResult
-from mutagate.allowlist.document import Document
-from mutagate.allowlist.editing import Edited, editing
+from mutagate.allowlist.editing import AllowlistEdit, editing
 from mutagate.core.entry import Entry, entry_for
 from mutagate.core.grouping import Grouper
 from mutagate.core.identity import IdentifiedMutant
@@ -72,12 +71,13 @@ class Approver:
             approved_by=approval.by or self._git_user,
             approved_on=self._rules.today,
             expires=approval.expires,
+            reviewed=True if kind == "debt" else None,
         )
         if problem := reason_problem(entry.reason) or entry_problem(entry, self.port.gate.policy):
             raise MutagateError(Code.POLICY_VIOLATION, f"{problem}.")
         return entry
 
-    def approve(self, decisions: list[Decision], superseded: Entry | None = None) -> Edited:
+    def approve(self, decisions: list[Decision], superseded: Entry | None = None) -> AllowlistEdit:
         """Writes all the entries or none. Each replaces any that its mutant had, and `superseded` goes too."""
         new_entries = [self.entry(*decision) for decision in decisions]
         on_disk = Checkout(self.port.root)
@@ -85,9 +85,8 @@ class Approver:
             if not on_disk.find_unchanged(source.file, source.digest):
                 raise self.result.outdated_error(source.file)
         with editing(self.port) as edit:
-            document = edit.document
-            assessment = self.result.assess(document.entries)
-            if superseded not in document.entries:
+            assessment = self.result.assess(edit.entries)
+            if superseded not in edit.entries:
                 superseded = None
             for decision, entry in zip(decisions, new_entries, strict=True):
                 old_entries = assessment.entries_for(decision.mutant)
@@ -95,7 +94,7 @@ class Approver:
                     old_entries = [superseded]
                 if superseded in old_entries:
                     superseded = None
-                _put_in_place_of(document, entry, old_entries)
+                _put_in_place_of(edit, entry, old_entries)
         return edit
 
     def _kind(self, mutant: IdentifiedMutant, wanted: Kind | None) -> Kind:
@@ -142,10 +141,10 @@ def _file_filter(port: Port, pattern: str) -> Callable[[str], bool]:
     return lambda file: file == from_here or globs.match_any({file, *port.names(file)})
 
 
-def _put_in_place_of(document: Document, entry: Entry, old_entries: list[Entry]) -> None:
+def _put_in_place_of(edit: AllowlistEdit, entry: Entry, old_entries: list[Entry]) -> None:
     if not old_entries:
-        document.add(entry)
+        edit.add(entry)
         return
     for duplicate in old_entries[1:]:
-        document.remove(duplicate)
-    document.replace(old_entries[0], entry)
+        edit.remove(duplicate)
+    edit.replace(old_entries[0], entry)

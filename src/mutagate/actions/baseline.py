@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from msgspec import structs
+
 from mutagate.actions.approvals import Approval, Approver
 from mutagate.actions.stored_result import StoredResult
 from mutagate.allowlist.editing import editing
@@ -11,6 +13,7 @@ from mutagate.core.identity import IdentifiedMutant
 from mutagate.system.errors import Code, MutagateError
 from mutagate.system.text import pluralize
 
+_MOST_IN_ONE_FILE = 500
 DEBT_REASON = "Survived when the gate was adopted; not reviewed yet."
 
 
@@ -27,8 +30,7 @@ def record_baseline(result: StoredResult, approval: Approval, *, may_grow: bool)
     approver = Approver(result)
     name = result.port.name
     with editing(result.port) as edit:
-        document = edit.document
-        assessment = result.assess(document.entries)
+        assessment = result.assess(edit.entries)
         new_debt = _never_reviewed(assessment)
         if new_debt and not may_grow and _has_a_baseline(result, new_debt, edit.old_entries):
             raise MutagateError(
@@ -38,17 +40,18 @@ def record_baseline(result: StoredResult, approval: Approval, *, may_grow: bool)
             )
         paid = [entry for entry in result.removable_entries(assessment) if entry.kind == "debt"]
         for entry in paid:
-            document.remove(entry)
+            edit.remove(entry)
+        edit.is_split |= len(new_debt) > _MOST_IN_ONE_FILE
         for survivor in new_debt:
             for expired in assessment.entries_for(survivor):
-                document.remove(expired)
-            document.add(approver.entry(survivor, approval))
+                edit.remove(expired)
+            edit.add(structs.replace(approver.entry(survivor, approval), reviewed=None))
     return BaselineChange(len(new_debt), len(paid), len(assessment.survivors) - len(new_debt))
 
 
 def _has_a_baseline(result: StoredResult, new_debt: list[IdentifiedMutant], entries: list[Entry]) -> bool:
     """With a result for some files or functions, a port can be adopted file by file. `--since` shows new code."""
-    with_debt = {result.port.entry_file(entry.file) for entry in entries if entry.kind == "debt"}
+    with_debt = {result.port.entry_file(entry.file) for entry in entries if entry.kind == "debt" and not entry.reviewed}
     partial = result.record.partial
     if partial is None or partial.since:
         return bool(with_debt)

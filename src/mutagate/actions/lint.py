@@ -1,5 +1,6 @@
 """`lint`: what can be said of an allowlist from the source alone."""
 
+import contextlib
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -43,11 +44,15 @@ def lint_gates(workspace: Workspace, names: list[str]) -> LintResult:
 
 
 def _allowlists_without_gate(workspace: Workspace) -> Iterator[str]:
+    in_use = set()
+    for name in workspace.gate_names():
+        with contextlib.suppress(MutagateError):  # which the gate's own check reports
+            in_use.update(workspace.allowlist_files(name))
     gates = {name.lower() for name in workspace.gate_names()}
-    for name in workspace.allowlist_names():
-        if name.lower() not in gates:
-            path = workspace.relative(workspace.allowlist_path(name))
-            yield f"{path}:1: no gate has this name. Rename the file, or remove it."
+    for name, path in workspace.allowlist_names().items():
+        is_main_file = path.parent == workspace.root / "allowlists"
+        if path not in in_use and not (is_main_file and (name.lower() in gates or name.startswith("."))):
+            yield f"{workspace.relative(path)}:1: no gate is named `{name}`. Rename the file, or remove it."
 
 
 def _entry_problems(port: Port) -> Iterator[str]:
@@ -66,7 +71,8 @@ def _entry_problems(port: Port) -> Iterator[str]:
         similar = earlier_entries[_line_and_edit(result.match)]
         for other in similar:
             if _may_have_same_span(other.entry, entry):
-                yield f"{where}: a duplicate of the entry on line {other.line}. Keep one of the two."
+                elsewhere = "" if other.path == located.path else f" of {port.workspace.relative(other.path)}"
+                yield f"{where}: a duplicate of the entry on line {other.line}{elsewhere}. Keep one of the two."
                 break
         similar.append(located)
 
@@ -78,6 +84,8 @@ def _line_and_edit(match: Match) -> object:
 
 
 def _may_have_same_span(one: Entry, other: Entry) -> bool:
+    if one.token_anchor and other.token_anchor and one.token_anchor.statement == other.token_anchor.statement:
+        return (one.token_anchor.at, one.token_anchor.span) == (other.token_anchor.at, other.token_anchor.span)
     if one.original is not None and other.original is not None and squeeze(one.original) != squeeze(other.original):
         return False
     if one.anchor and other.anchor:

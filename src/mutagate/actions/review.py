@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mutagate.actions.approvals import Approval, Approver, Decision
 from mutagate.actions.stored_result import StoredResult
-from mutagate.allowlist.editing import Edited, undo
+from mutagate.allowlist.editing import AllowlistEdit, undo
 from mutagate.allowlist.reader import read_allowlist
 from mutagate.core.assessment import Assessment
 from mutagate.core.entry import Entry
@@ -63,7 +63,7 @@ class _Step(NamedTuple):
 
     items: list[ReviewItem]
     outcome: ReviewOutcome
-    edit: Edited | None = None
+    edit: AllowlistEdit | None = None
 
 
 def survivors_to_review(result: StoredResult) -> list[ReviewItem]:

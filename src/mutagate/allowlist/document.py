@@ -12,7 +12,7 @@ from msgspec import Struct, structs
 from mutagate.allowlist import reader
 from mutagate.core.entry import Entry
 from mutagate.core.identity import Anchor
-from mutagate.system import yaml_nodes
+from mutagate.system import files, yaml_nodes
 from mutagate.system.errors import Code, MutagateError
 from mutagate.system.yaml_nodes import Node
 
@@ -104,6 +104,12 @@ class Document:
         blocks = self._blocks_in_order()
         body = "".join(block.lead + block.text for block in blocks)
         text = self._bom + self._header + body + self._footer
+        if len(text.encode()) > files.MAX_YAML_BYTES:
+            raise MutagateError(
+                Code.FILE_TOO_LARGE,
+                f"{self._path} would be larger than the limit of {files.MAX_YAML_BYTES // files.MIB} MiB, so nothing "
+                "was changed. Leave noise out with `ignore`, or make a folder of that name for one file per source.",
+            )
         with contextlib.suppress(MutagateError):
             if reader.parse(text, self._path)[0] == _entries_of(blocks):
                 return text
@@ -218,9 +224,11 @@ def _is_on_one_line(node: Node) -> bool:
     return node.start[0] == node.end[0] and node.start != node.end
 
 
-def _as_yaml(value: str | int | Anchor) -> str:
+def _as_yaml(value: object) -> str:
     if isinstance(value, Anchor):
-        return "{" + ", ".join(f"{key}: {_as_yaml(item)}" for key, item in msgspec.to_builtins(value).items()) + "}"
+        return _as_yaml(msgspec.to_builtins(value))
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}: {_as_yaml(item)}" for key, item in value.items()) + "}"
     if isinstance(value, str):
         return yaml_nodes.quote(value)
     return str(value).lower()

@@ -1,14 +1,12 @@
 """How an allowlist differs from its version in an earlier commit."""
 
-from collections import defaultdict
-from pathlib import Path
 from typing import NamedTuple
 
 from mutagate.allowlist import reader
 from mutagate.allowlist.reader import Allowlist
+from mutagate.allowlist.versions import later_versions
 from mutagate.core.entry import Entry
 from mutagate.project.port import Port
-from mutagate.source.text import squeeze
 from mutagate.system.errors import MutagateError
 
 
@@ -37,36 +35,30 @@ class AllowlistChanges(NamedTuple):
 
 
 def changes_since(port: Port, commit: str, allowlist: Allowlist) -> AllowlistChanges:
-    old_entries = _entries_at(port, commit, allowlist.path)
-    before, after = set(old_entries), set(allowlist.entries)
-    gone: dict[object, list[Entry]] = defaultdict(list)
-    for entry in old_entries:
-        if entry not in after:
-            gone[_mutant_key(entry)].append(entry)
-    changes = AllowlistChanges(port.name, added=[], changed=[], removed=[])
-    for entry in allowlist.entries:
-        if entry in before:
-            continue
-        if old_versions := gone[_mutant_key(entry)]:
-            changes.changed.append(EntryChange(old_versions.pop(0), entry))
-        else:
-            changes.added.append(entry)
-    for entries in gone.values():
-        changes.removed.extend(entries)
-    return changes
+    old_entries = _entries_at(port, commit)
+    later = later_versions(old_entries, allowlist.entries)
+    successors = set(later.values())
+    return AllowlistChanges(
+        port.name,
+        added=[entry for entry in allowlist.entries if entry not in successors],
+        changed=[EntryChange(old, new) for old, new in later.items() if old != new],
+        removed=[entry for entry in old_entries if entry not in later],
+    )
 
 
-def _entries_at(port: Port, commit: str, path: Path) -> list[Entry]:
-    stem = port.workspace.relative(path.resolve().with_suffix(""))
-    for suffix in (path.suffix, ".yaml", ".yml"):
-        if data := port.workspace.git.show(commit, stem + suffix):
+def _entries_at(port: Port, commit: str) -> list[Entry]:
+    workspace = port.workspace
+    main_file = workspace.allowlist_path(port.name)
+    stem = workspace.relative(main_file.resolve().with_suffix(""))
+    paths = list(dict.fromkeys(stem + suffix for suffix in (main_file.suffix, ".yaml", ".yml")))
+    paths += workspace.git.files_at(commit, workspace.relative(workspace.allowlist_folder(port.name)))
+
+    entries = []
+    for path in paths:
+        if path.lower().endswith((".yaml", ".yml")) and (data := workspace.git.show(commit, path)):
             try:
-                return reader.parse(data.decode("utf-8", "replace"), path)[0]
+                entries += reader.parse(data.decode("utf-8", "replace"), workspace.root / path)[0]
             except MutagateError as error:
                 message = f"the allowlist at {commit[:10]} cannot be read, so compare with another commit: {error}"
                 raise MutagateError(error.code, message) from None
-    return []
-
-
-def _mutant_key(entry: Entry) -> object:
-    return entry.file, entry.scope, squeeze(entry.line), entry.mutator, squeeze(entry.replacement)
+    return entries

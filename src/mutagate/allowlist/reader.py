@@ -37,9 +37,8 @@ class LocatedEntry(NamedTuple):
 
 
 class Allowlist(NamedTuple):
-    """The entries of one gate."""
+    """The entries of one gate, from all of its files."""
 
-    path: Path
     located: list[LocatedEntry]
 
     @property
@@ -48,15 +47,21 @@ class Allowlist(NamedTuple):
 
 
 def read_allowlist(port: Port) -> Allowlist:
-    path = port.workspace.allowlist_path(port.name)
-    entries, document = parse(read_text(path), path)
+    located = []
+    for path in port.workspace.allowlist_files(port.name):
+        located += located_entries(port, read_text(path), path)
+    return Allowlist(located)
+
+
+def located_entries(port: Port, text: str, path: Path) -> list[LocatedEntry]:
+    entries, document = parse(text, path)
     located = []
     for entry, node in zip(entries, entry_nodes(document), strict=True):
         if port.entry_file(entry.file) is None:
             message = f"{path}:{node.line}: `{entry.file}` is outside the repository. Give it relative to {port.path}."
             raise MutagateError(Code.OUTSIDE_REPOSITORY, message)
         located.append(LocatedEntry(entry, path, node.line))
-    return Allowlist(path, located)
+    return located
 
 
 def read_text(path: Path) -> str:
@@ -82,7 +87,8 @@ def parse(text: str, path: Path) -> tuple[list[Entry], Node]:
             data["entries"][index] = _normalized_fields(node, lines, path)
     entries = yaml_schema.convert(data, AllowlistFile, document, path).entries
     for entry, node in zip(entries, nodes, strict=True):
-        if entry.anchor and entry.anchor.twin and not _is_valid_twin(entry.anchor.twin):
+        anchors = (entry.anchor, entry.anchor.tokens) if entry.anchor else ()
+        if any(anchor and anchor.twin and not _is_valid_twin(anchor.twin) for anchor in anchors):
             message = f"{path}:{node.line}: the anchor's `twin` is damaged. Remove the anchor, and approve again."
             raise MutagateError(Code.INVALID_VALUE, message)
     return entries, document

@@ -209,6 +209,7 @@ def _add_allowlist_commands(command: _AddCommand) -> None:
         "gates from dry output json",
     )
     prune.add_argument("--follow", action="store_true", help="also apply the moves in which the code is unchanged")
+    prune.add_argument("--all", action="store_true", help="with --follow: apply every move, and list it for recheck")
 
     command("lint", "lint.lint", "check gate files and allowlists against the source, with no tool", "gates json")
 

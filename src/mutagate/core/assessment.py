@@ -6,9 +6,10 @@ from mutagate.core.entry import Entry
 from mutagate.core.identity import IdentifiedMutant, Scopes, identify
 from mutagate.core.judge import judge
 from mutagate.core.matching import Matcher, Miss
-from mutagate.core.moves import Move, MoveFinder, SourceLookup
+from mutagate.core.moves import Move, MoveFinder
 from mutagate.core.mutant import Mutant
 from mutagate.core.rules import JudgeRules
+from mutagate.core.source_lookup import SourceLookup
 from mutagate.source.checkout import Checkout
 from mutagate.source.text import squeeze
 
@@ -22,19 +23,32 @@ class MutantIndex:
         self.sources = sources
         self.scopes = Scopes()
         self.mutants = identify(mutants, checkout, self.scopes)
-        self.matcher = Matcher(self.mutants, self.scopes, sources.entry_source)
+        self.matcher = Matcher(self.mutants, self.scopes, sources)
 
     @cached_property
     def by_id(self) -> dict[str, IdentifiedMutant]:
         return {mutant.id: mutant for mutant in self.mutants}
 
+    def has_code_of(self, entry: Entry) -> bool:
+        """Whether the entry's line, or its statement, is anywhere in the port."""
+        if squeeze(entry.line) in self._line_texts:
+            return True
+        return entry.token_anchor is not None and entry.token_anchor.statement in self._statement_digests
+
     @cached_property
-    def line_texts(self) -> set[str]:
-        """Every line of the port's sources, squeezed."""
+    def _line_texts(self) -> set[str]:
         texts: set[str] = set()
         for source in self.sources.all_sources():
             texts.update(map(squeeze, source.lines))
         return texts
+
+    @cached_property
+    def _statement_digests(self) -> set[str]:
+        digests: set[str] = set()
+        for source in self.sources.all_sources():
+            for statements in source.token_index.statements.values():
+                digests.update(statement.digest for statement in statements)
+        return digests
 
 
 class Assessment:
@@ -66,7 +80,7 @@ class Assessment:
                 is_gone = not self._move_finder.may_have_moved(match.entry)
             else:  # no run has seen where it could have gone, so it goes only if nothing is left of its function
                 function_is_gone = match.miss in (Miss.FILE_GONE, Miss.SCOPE_GONE)
-                is_gone = function_is_gone and squeeze(match.entry.line) not in self.index.line_texts
+                is_gone = function_is_gone and not self.index.has_code_of(match.entry)
             if is_gone:
                 removable.append(match.entry)
         return removable

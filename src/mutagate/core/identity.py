@@ -6,16 +6,18 @@ run. Allowlists store the results, so no rule or hash here may ever change; docs
 
 import hashlib
 from bisect import bisect_left, bisect_right
+from functools import cached_property
 from typing import NamedTuple
 
 from msgspec import Struct, structs
 
 from mutagate.core.mutant import FormerEdit, Mutant, severity
+from mutagate.core.token_anchor import Statements, TokenAnchor
+from mutagate.core.twins import Neighbours, TwinMarks, twins_by_text
 from mutagate.source.checkout import Checkout
 from mutagate.source.file import Source
+from mutagate.source.outline import Span
 from mutagate.source.text import count_non_space, short_hash, squeeze
-
-Neighbours = tuple[str | None, str | None]
 
 
 class Anchor(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -29,6 +31,11 @@ class Anchor(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
     twin: str | None = None
     alike: bool = False
     clone: bool = False
+    tokens: TokenAnchor | None = None
+
+    @property
+    def marks(self) -> TwinMarks:
+        return TwinMarks(self.above, self.below, self.twin, self.alike)
 
 
 class Edit(NamedTuple):
@@ -41,34 +48,6 @@ class Edit(NamedTuple):
     span: str | None
 
 
-class Twins:
-    """The lines of one scope that have the same text, in order. Most lines are alone."""
-
-    def __init__(self, scope: "Scope") -> None:
-        self.scope = scope
-        self.lines: list[int] = []
-        self._by_neighbours: dict[Neighbours, list[int]] = {}
-        self._by_above: dict[str | None, list[int]] = {}
-
-    def rank(self, line: int) -> int:
-        return bisect_right(self.lines, line)
-
-    def between(self, neighbours: Neighbours) -> list[int]:
-        self._index()
-        return self._by_neighbours.get(neighbours, [])
-
-    def under(self, above: str | None) -> list[int]:
-        self._index()
-        return self._by_above.get(above, [])
-
-    def _index(self) -> None:
-        if not self._by_above:
-            for line in self.lines:
-                above, below = self.scope.neighbours(line)
-                self._by_neighbours.setdefault((above, below), []).append(line)
-                self._by_above.setdefault(above, []).append(line)
-
-
 class Scope:
     """A scope's own lines of code."""
 
@@ -77,11 +56,11 @@ class Scope:
         self.name = name
         self.lines = source.scope_lines[name]
         self.texts = {line: squeeze(source.lines[line]) for line in self.lines}
-        self.twins: dict[str, Twins] = {}
-        for line, text in self.texts.items():
-            if text not in self.twins:
-                self.twins[text] = Twins(self)
-            self.twins[text].lines.append(line)
+        self.twins = twins_by_text(self.texts, self.neighbours)
+
+    @cached_property
+    def statements(self) -> Statements:
+        return Statements(self.source, self.name)
 
     def line_for(self, offset: int) -> int:
         """The line of code on which a span starts or, failing that, the nearest one above, or else the first."""
@@ -103,12 +82,12 @@ class Scopes:
     """A cache of scopes, so that each is built once."""
 
     def __init__(self) -> None:
-        self._built: dict[tuple[str, str], Scope] = {}
+        self._built: dict[tuple[Source, str], Scope] = {}
 
     def get(self, source: Source, name: str) -> Scope:
-        if (source.file, name) not in self._built:
-            self._built[source.file, name] = Scope(source, name)
-        return self._built[source.file, name]
+        if (source, name) not in self._built:
+            self._built[source, name] = Scope(source, name)
+        return self._built[source, name]
 
 
 class Place(NamedTuple):
@@ -130,6 +109,10 @@ class IdentifiedMutant(Struct, gc=False):
     def source(self) -> Source:
         return self.place.scope.source
 
+    @property
+    def span(self) -> Span:
+        return self.mutant.start, self.mutant.end
+
 
 def identify(mutants: list[Mutant], checkout: Checkout, scopes: Scopes) -> list[IdentifiedMutant]:
     """The mutants in source order, each id once, with the worst status that it was given."""
@@ -150,24 +133,39 @@ def _source_order(identified: IdentifiedMutant) -> tuple[object, ...]:
     return identified.mutant.file, identified.mutant.start, identified.edit[:4], identified.id
 
 
-def anchor_of(place: Place, at: int, span: str | None) -> Anchor:
+def anchor_of(place: Place, at: int, span: str | None, tokens: TokenAnchor | None) -> Anchor:
     scope, line = place
-    twins = scope.twins[scope.texts[line]]
-    above, below = scope.neighbours(line)
     body = scope.source.body(scope.name)
-    twin = None
-    if len(twins.lines) > 1:
-        twin = f"{twins.rank(line)} of {len(twins.lines)}"
     return Anchor(
         at=at,
-        above=above,
-        below=below,
         body=body,
         span=span,
-        twin=twin,
-        alike=len(twins.between((above, below))) > 1,
         clone=len(scope.source.scopes_by_body[body]) > 1,
+        tokens=tokens,
+        **scope.twins[scope.texts[line]].marks(line)._asdict(),
     )
+
+
+def anchored_span(place: Place, anchor: Anchor, original: str) -> Span | None:
+    """An anchor says where the span starts. Its end is the first that gives the entry's text and hash."""
+    scope, line = place
+    source = scope.source
+    scope_end = source.scopes[scope.name][-1].end
+    for start in range(source.line_starts[line], scope_end):
+        if not source.code[start].isspace() and distance(source, line, start) == anchor.at:
+            return _span_from(source, range(start, scope_end + 1), squeeze(original), anchor.span)
+    return None
+
+
+def _span_from(source: Source, ends: range, original: str, span: str | None) -> Span | None:
+    start = ends.start
+    for end in ends:
+        first_line, newline, _ = source.text[start:end].partition("\n")
+        if squeeze(first_line) == original and span_hash(source, start, end) == span:
+            return start, end
+        if newline and (span is None or squeeze(first_line) != original):
+            break
+    return None
 
 
 def original_of(source: Source, mutant: Mutant) -> str:

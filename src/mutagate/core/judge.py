@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from mutagate.core.entry import Entry
 from mutagate.core.identity import IdentifiedMutant
 from mutagate.core.matching import AMBIGUOUS, SOURCE_GONE, Match
 from mutagate.core.mutant import DETECTED, UNDETECTED, Kind, State, Status, Verdict
@@ -46,7 +45,7 @@ def judge(mutants: list[IdentifiedMutant], matches: list[Match], rules: JudgeRul
             # Of two entries for one mutant, a review counts for more than debt.
             if match.entry.kind != "debt":
                 verdicts[match.mutant.id] = "excused"
-                recheck = _scope_changed(match.entry, match.mutant)
+                recheck = match.needs_recheck
             elif verdicts[match.mutant.id] != "excused":
                 verdicts[match.mutant.id] = "debt"
         entry_results.append(EntryResult(match, state, recheck))
@@ -74,7 +73,3 @@ def _state(match: Match, rules: JudgeRules) -> State:
         if status in UNDETECTED and entry.kind in (EXCUSED_BY[status], "debt"):
             return "used"
     return "unchecked"
-
-
-def _scope_changed(entry: Entry, mutant: IdentifiedMutant) -> bool:
-    return entry.anchor is not None and entry.anchor.body != mutant.source.body(mutant.place.scope.name)

@@ -3,34 +3,25 @@
 from collections import Counter
 from difflib import SequenceMatcher
 from functools import cached_property
-from typing import Literal, Protocol
+from typing import Literal
 
 from msgspec import Struct
 
 from mutagate.core.entry import Entry
 from mutagate.core.identity import IdentifiedMutant, Place, Scopes
 from mutagate.core.matching import SOURCE_GONE, Match, Matcher, Miss, has_same_texts
+from mutagate.core.renames import short_name
 from mutagate.core.scoring import best_scoring
+from mutagate.core.source_lookup import SourceLookup
+from mutagate.core.token_anchor import TokenAnchor
 from mutagate.source.file import Source
 from mutagate.source.text import squeeze
 
 Cause = Literal["file renamed", "function moved", "line moved", "line edited", "mutator renamed"]
 
 _LEAST_SIMILARITY = 0.5
+_MARK_WEIGHT = 0.25
 _MOST_CANDIDATES = 200
-
-
-class SourceLookup(Protocol):
-    """Access to the source files of a port."""
-
-    def entry_source(self, entry_path: str) -> Source | None:
-        """The file that an entry names."""
-
-    def renamed_source(self, entry_path: str) -> Source | None:
-        """The file that git says a missing one was renamed to."""
-
-    def all_sources(self) -> list[Source]:
-        """The files that a function may have moved to."""
 
 
 class Move(Struct):
@@ -40,6 +31,7 @@ class Move(Struct):
     place: Place
     mutant: IdentifiedMutant | None  # None if no run has seen the new place yet
     exact: bool  # the function's text and the edit are unchanged
+    tokens: TokenAnchor | None = None  # for the new place
 
 
 class MoveFinder:
@@ -52,12 +44,12 @@ class MoveFinder:
         self._matcher = matcher
         self._scopes = scopes
         self._survivor_ids = {survivor.id for survivor in survivors}
-        self._in_scope: dict[tuple[str, str, str], list[IdentifiedMutant]] = {}
+        self._in_file: dict[tuple[str, str], list[IdentifiedMutant]] = {}
         self._by_text: dict[tuple[str, str, str], list[IdentifiedMutant]] = {}
         for survivor in survivors:
             scope, line = survivor.place
             edit = survivor.edit
-            self._in_scope.setdefault((scope.source.file, scope.name, edit.mutator), []).append(survivor)
+            self._in_file.setdefault((scope.source.file, edit.mutator), []).append(survivor)
             self._by_text.setdefault((scope.texts[line], edit.mutator, edit.replacement), []).append(survivor)
 
     def propose(self, matches: list[Match]) -> dict[Entry, Move]:
@@ -84,13 +76,13 @@ class MoveFinder:
         return self._by_text.get((squeeze(entry.line), entry.mutator, squeeze(entry.replacement)), [])
 
     def may_have_moved(self, entry: Entry) -> bool:
-        """Whether a survivor is similar enough that removing the entry could throw away its review."""
-        return bool(self.with_same_text(entry) or self._most_similar(entry))
+        """Whether a survivor is so like the entry's that removing the entry could throw away its review."""
+        return bool(self.with_same_text(entry) or self._in_its_function(entry))
 
     def _find(self, match: Match) -> Move | None:
         entry = match.entry
         if match.miss is Miss.NOT_REPORTED and match.place:
-            return self._renamed_mutator(entry, match.place)
+            return self._renamed_mutator(match, match.place)
         if match.miss is Miss.FILE_GONE:
             return self._renamed_file(entry) or self._moved_function(entry) or self._changed_line(entry)
         if match.miss is Miss.SCOPE_GONE:
@@ -110,23 +102,24 @@ class MoveFinder:
             return None
         candidates = self._scopes_by_body.get(entry.anchor.body, [])
         if len(candidates) > 1 or entry.anchor.clone:
-            wanted = _short_name(entry.scope or "")
-            candidates = [(source, name) for source, name in candidates if _short_name(name) == wanted]
+            wanted = short_name(entry.scope or "")
+            candidates = [(source, name) for source, name in candidates if short_name(name) == wanted]
         if len(candidates) != 1:
             return None
         scope = self._scopes.get(*candidates[0])
         return self._relocated("function moved", self._matcher.match_in_scope(entry, entry.anchor, scope))
 
     def _changed_line(self, entry: Entry) -> Move | None:
-        similar = self._most_similar(entry)
-        if len(similar) == 1:
-            return Move("line edited", similar[0].place, similar[0], exact=False)
-        same_text = self.with_same_text(entry)
-        if len(same_text) == 1:
-            return Move("line moved", same_text[0].place, same_text[0], exact=False)
+        in_its_function = self._in_its_function(entry)
+        for candidates in (in_its_function, self.with_same_text(entry)):
+            best = best_scoring(candidates[:_MOST_CANDIDATES], lambda candidate: _similarity(entry, candidate))
+            if len(best) == 1:
+                cause: Cause = "line edited" if candidates is in_its_function else "line moved"
+                return Move(cause, best[0].place, best[0], exact=False)
         return None
 
-    def _renamed_mutator(self, entry: Entry, place: Place) -> Move | None:
+    def _renamed_mutator(self, match: Match, place: Place) -> Move | None:
+        entry = match.entry
         anchor = entry.anchor
         same_edit = []
         for mutant in self._matcher.on_line(place):
@@ -135,12 +128,12 @@ class MoveFinder:
                 same_edit.append(mutant)
         if len(same_edit) != 1 or same_edit[0].id not in self._survivor_ids:
             return None
-        return Move("mutator renamed", place, same_edit[0], _same_body(entry, place))
+        return Move("mutator renamed", place, same_edit[0], match.is_in_approved_body)
 
     def _relocated(self, cause: Cause, match: Match) -> Move | None:
         is_unexcused = match.mutant is not None and match.mutant.id in self._survivor_ids
         if match.place and (is_unexcused or match.miss is Miss.NOT_REPORTED):
-            return Move(cause, match.place, match.mutant, _same_body(match.entry, match.place))
+            return Move(cause, match.place, match.mutant, match.is_in_approved_body, match.current_tokens)
         return None
 
     @cached_property
@@ -151,35 +144,42 @@ class MoveFinder:
                 by_body.setdefault(source.body(name), []).append((source, name))
         return by_body
 
-    def _most_similar(self, entry: Entry) -> list[IdentifiedMutant]:
-        """The survivors of the entry's scope and mutator that are most like it; several if they tie."""
+    def _in_its_function(self, entry: Entry) -> list[IdentifiedMutant]:
+        """The survivors of the entry's mutator in its function or, if that name is gone, anywhere in its file."""
         source = self._sources.entry_source(entry.file) or self._sources.renamed_source(entry.file)
         if source is None:
             return []
-        candidates = []
-        for name in source.scopes:
-            if entry.scope in (None, name):
-                candidates += self._in_scope.get((source.file, name, entry.mutator), [])
-        return best_scoring(candidates[:_MOST_CANDIDATES], lambda candidate: _similarity(entry, candidate))
+        in_file = self._in_file.get((source.file, entry.mutator), [])
+        if entry.scope not in source.scopes:
+            return in_file
+        return [survivor for survivor in in_file if survivor.place.scope.name == entry.scope]
 
 
 def _similarity(entry: Entry, mutant: IdentifiedMutant) -> float:
     scope, line = mutant.place
     line_score = _ratio(entry.line, scope.texts[line])
-    in_its_place = entry.anchor is not None and scope.neighbours(line) == (entry.anchor.above, entry.anchor.below)
-    if line_score < _LEAST_SIMILARITY and not in_its_place:
+    same_marks = _same_marks(entry, mutant)
+    if line_score < _LEAST_SIMILARITY and not {"above", "below"} <= same_marks:
         return 0
     edit_score = _ratio(entry.replacement, mutant.edit.replacement) + _ratio(entry.original or "", mutant.edit.original)
-    return line_score + edit_score + in_its_place
+    return line_score + edit_score + len(same_marks) * _MARK_WEIGHT
+
+
+def _same_marks(entry: Entry, mutant: IdentifiedMutant) -> set[str]:
+    """What tells apart the mutants whose texts are all the same."""
+    if entry.anchor is None:
+        return set()
+    scope, line = mutant.place
+    marks = scope.twins[scope.texts[line]].marks(line)
+    is_same = {
+        "above": marks.above == entry.anchor.above,
+        "below": marks.below == entry.anchor.below,
+        "twin": marks.twin == entry.anchor.twin,
+        "at": scope.texts[line] == squeeze(entry.line) and mutant.edit.at == entry.anchor.at,
+        "name": short_name(scope.name) == short_name(entry.scope or ""),
+    }
+    return {mark for mark in is_same if is_same[mark]}
 
 
 def _ratio(typed: str, squeezed: str) -> float:
     return SequenceMatcher(None, squeeze(typed)[:300], squeezed[:300], autojunk=False).ratio()
-
-
-def _same_body(entry: Entry, place: Place) -> bool:
-    return entry.anchor is not None and entry.anchor.body == place.scope.source.body(place.scope.name)
-
-
-def _short_name(scope: str) -> str:
-    return scope.rpartition(".")[2]

@@ -1,6 +1,7 @@
 """The source files of a port, and the index of a result's mutants in them."""
 
 import re
+from collections.abc import Iterator
 from functools import cache, cached_property
 
 from mutagate.adapters import tool_of
@@ -9,7 +10,9 @@ from mutagate.core.mutant import Mutant
 from mutagate.project.port import Port
 from mutagate.source.file import Source
 from mutagate.source.languages import LANGUAGES
+from mutagate.source.text import decode
 
+_MOST_EARLIER_VERSIONS = 20
 _TEST_PATH = re.compile(r"(?:^|[/_.-])(?i:tests?|specs?)[/_.-]|[a-z\d](?:Tests?|Spec)[/.]")
 
 
@@ -20,6 +23,8 @@ class PortSources:
         self._port = port
         self._mutated_files = {mutant.file for mutant in mutants}
         self._renamed_to = cache(port.workspace.git.renamed_to)
+        self._last_commits = cache(port.workspace.git.last_commits)
+        self._version_at = cache(self._read_version)
 
     @cached_property
     def files(self) -> list[str]:
@@ -43,6 +48,18 @@ class PortSources:
         if not new_file:
             return None
         return self._port.checkout.find(new_file)
+
+    def earlier_versions(self, entry_path: str) -> Iterator[Source]:
+        file = self._port.entry_file(entry_path)
+        if file is None:
+            return
+        for commit in self._last_commits(file, _MOST_EARLIER_VERSIONS):
+            if version := self._version_at(commit, file):
+                yield version
+
+    def _read_version(self, commit: str, file: str) -> Source | None:
+        data = self._port.workspace.git.show(commit, file)
+        return None if data is None else Source(file, decode(data))
 
     def _named_like_the_mutated_files(self) -> list[str]:
         """For a tool whose language is not known."""

@@ -3,10 +3,9 @@
 from mutagate.allowlist.history import changes_since
 from mutagate.allowlist.reader import Allowlist
 from mutagate.core.entry import Entry
-from mutagate.core.identity import Scopes
-from mutagate.core.matching import Matcher
 from mutagate.mutation.plan import Extent, RunPlan, targets_of_scope, widened
 from mutagate.mutation.port_diff import Knowledge, PortDiff
+from mutagate.mutation.port_sources import index_mutants
 from mutagate.project.port import Port
 from mutagate.project.selection import Selection, Target
 from mutagate.source.text import decode
@@ -51,7 +50,7 @@ def _gate_settings_changed(port: Port, base: str) -> bool:
 
 def _targets_of_entries(port: Port, entries: list[Entry]) -> list[Target]:
     """The functions that the entries are in."""
-    matcher = Matcher([], Scopes(), port.entry_source)
+    matcher = index_mutants(port, []).matcher
     targets: list[Target] = []
     for entry in entries:
         source = port.entry_source(entry.file)

@@ -72,6 +72,6 @@ class FileListing:
 def is_mutagate_file(file: str) -> bool:
     """Gate files, allowlists and our own caches say nothing about what the tests kill."""
     folder, _, name = file.rpartition("/")
-    if folder in ("gates", "allowlists"):
+    if folder == "gates" or file.startswith("allowlists/"):
         return name.lower().endswith((".yaml", ".yml"))
     return file == "build/mutagate"

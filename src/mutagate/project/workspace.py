@@ -45,8 +45,28 @@ class Workspace:
     def allowlist_path(self, name: str) -> Path:
         return self._one_file("allowlists", name)
 
-    def allowlist_names(self) -> list[str]:
-        return sorted({path.stem for path in _yaml_files(self.root / "allowlists")})
+    def allowlist_folder(self, name: str) -> Path:
+        """Where a gate may have one allowlist for each source file."""
+        return self.root / "allowlists" / name
+
+    def allowlist_files(self, name: str) -> list[Path]:
+        """The gate's main allowlist, which need not exist, and those in its folder."""
+        in_folder = sorted(filter(_is_yaml, self.allowlist_folder(name).rglob("*")))
+        return [self.allowlist_path(name), *map(self.inside_repository, in_folder)]
+
+    def allowlist_names(self) -> dict[str, Path]:
+        """The gates that have allowlists, each with one of its files."""
+        folder = self.root / "allowlists"
+        names: dict[str, Path] = {}
+        for path in sorted(filter(_is_yaml, folder.rglob("*"))):
+            names.setdefault(path.stem if path.parent == folder else path.relative_to(folder).parts[0], path)
+        return names
+
+    def inside_repository(self, path: Path) -> Path:
+        if files.within(self.root, path) is None:
+            message = f"{path} is a link that leads outside the repository. Put the file itself there."
+            raise MutagateError(Code.OUTSIDE_REPOSITORY, message)
+        return path
 
     def relative(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()
@@ -81,10 +101,7 @@ class Workspace:
             raise MutagateError(
                 Code.DUPLICATE_FILE, f"{path} and {others[0].name} both exist. Join them into one file."
             )
-        if files.within(self.root, path) is None:
-            message = f"{path} is a link that leads outside the repository. Put the file itself there."
-            raise MutagateError(Code.OUTSIDE_REPOSITORY, message)
-        return path
+        return self.inside_repository(path)
 
 
 def lock_folder(workspace: Workspace, path: str, progress: Progress) -> contextlib.AbstractContextManager[None]:
@@ -100,4 +117,9 @@ def ignore_in_git(folder: Path) -> None:
 def _yaml_files(folder: Path) -> list[Path]:
     if not folder.is_dir():
         return []
-    return sorted(path for path in folder.iterdir() if path.suffix.lower() in _YAML and not path.name.startswith("."))
+    return sorted(path for path in folder.iterdir() if _is_yaml(path) and not path.name.startswith("."))
+
+
+def _is_yaml(path: Path) -> bool:
+    is_editor_lock = path.name.startswith(".#")
+    return path.suffix.lower() in _YAML and not path.is_dir() and not is_editor_lock

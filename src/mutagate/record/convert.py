@@ -68,7 +68,7 @@ def mutant_records(assessment: Assessment, redact: Callable[[str], str]) -> list
 
 def entry_record(result: EntryResult, move: Move | None, allowlist_line: int, message: str) -> EntryRecord:
     fields = structs.asdict(result.match.entry)
-    del fields["anchor"]
+    del fields["anchor"], fields["reviewed"]
     record = EntryRecord(
         **fields, state=result.state, allowlist_line=allowlist_line, message=message, recheck=result.recheck
     )

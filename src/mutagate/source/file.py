@@ -9,6 +9,8 @@ from functools import cached_property
 from mutagate.source.outline import Outline, Region, Span, blank, outline
 from mutagate.source.parts import REST, split_into_parts
 from mutagate.source.text import short_hash, squeeze
+from mutagate.source.token_index import TokenIndex
+from mutagate.source.tokens import tokenize
 
 _WORD = re.compile(r"\w")
 
@@ -120,6 +122,10 @@ class Source:
         for scope in self.scopes:
             by_body.setdefault(self.body(scope), []).append(scope)
         return by_body
+
+    @cached_property
+    def token_index(self) -> TokenIndex:
+        return TokenIndex(tokenize(self.file, self.text), self.scopes, self.scope_at)
 
     @cached_property
     def _scope_changes(self) -> tuple[list[int], list[str]]:

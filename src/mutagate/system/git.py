@@ -10,6 +10,7 @@ from typing import NamedTuple
 from mutagate.system.errors import Code, MutagateError
 from mutagate.system.process.runner import GIT_LOCATION
 
+_SUBMODULE_MODE = "160000"
 _FETCH_HINT = "In CI, check out with `fetch-depth: 0` (GitHub) or `GIT_DEPTH: 0` (GitLab)."
 
 
@@ -124,6 +125,39 @@ class Git:
             return self._run("cat-file", "blob", f"{commit}:./{path}")
         except GitError:
             return None
+
+    def last_commits(self, path: str, count: int) -> list[str]:
+        """The commits that changed a file, the newest first."""
+        try:
+            return self._run("rev-list", f"--max-count={count}", "HEAD", "--", path).decode().split()
+        except GitError:  # no repository, or no commit yet
+            return []
+
+    def files_at(self, commit: str, folder: str) -> list[str]:
+        return self._fields("ls-tree", "-r", "-z", "--name-only", commit, "--", f"{folder}/")
+
+    def before_conflict(self, path: str) -> bytes | None:
+        """The version that both sides of a conflict started from, also once the markers are staged or committed."""
+        if (staged := self.show(":1", path)) is not None:
+            return staged
+        for sides in (("HEAD", "MERGE_HEAD"), ("HEAD^1", "HEAD^2")):
+            with contextlib.suppress(GitError):
+                return self.show(self._run("merge-base", *sides).decode().strip(), path)
+        return None
+
+    def not_checked_out(self) -> list[str]:
+        """The submodules that are empty, and the files that a sparse checkout leaves out."""
+        if self.problem:
+            return []
+        paths = []
+        for field in self._fields("ls-files", "-z", "-t", "--stage"):
+            about, _, path = field.partition("\t")
+            tag, mode, *_ = about.split()
+            if (mode == _SUBMODULE_MODE and not (self._root / path / ".git").exists()) or (
+                tag == "S" and not (self._root / path).exists()
+            ):
+                paths.append(path)
+        return paths
 
     def renamed_to(self, path: str) -> str | None:
         """Where a file that is gone went, through any number of renames, committed or staged."""

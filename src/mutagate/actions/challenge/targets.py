@@ -3,12 +3,10 @@
 from typing import NamedTuple
 
 from mutagate.actions.stored_result import StoredResult
-from mutagate.core.identity import Anchor, Place, distance, span_hash
+from mutagate.core.identity import anchored_span
 from mutagate.core.matching import Match
 from mutagate.core.mutant import Mutant
 from mutagate.mutation.unmutated import NO_MUTANT
-from mutagate.source.outline import Span
-from mutagate.source.text import squeeze
 from mutagate.system.text import truncate
 
 
@@ -56,22 +54,7 @@ def _mutant_of(match: Match) -> Mutant | None:
         return match.mutant.mutant if has_true_span else None
     if match.place is None or entry.anchor is None or not entry.original:
         return None
-    span = _anchored_span(match.place, entry.anchor, squeeze(entry.original))
+    span = anchored_span(match.place, entry.anchor, entry.original)
     if span is None:
         return None
     return Mutant(match.place.scope.source.file, *span, entry.mutator, entry.replacement, "survived")
-
-
-def _anchored_span(place: Place, anchor: Anchor, original: str) -> Span | None:
-    """An anchor says where the span starts. Its end is the first that gives the entry's text and hash."""
-    scope, line = place
-    source = scope.source
-    scope_end = max(region.end for region in source.scopes[scope.name])
-    start = source.line_starts[line]
-    while start < scope_end and (source.code[start].isspace() or distance(source, line, start) != anchor.at):
-        start += 1
-    for end in range(start + 1, scope_end + 1):
-        first_line = source.text[start:end].partition("\n")[0]
-        if squeeze(first_line) == original and span_hash(source, start, end) == anchor.span:
-            return start, end
-    return None

@@ -11,6 +11,7 @@ from mutagate.actions.load import load_gate
 from mutagate.actions.workflow import WORKFLOWS, workflow_text
 from mutagate.adapters import generated_folders
 from mutagate.adapters.detection import Search
+from mutagate.adapters.mutmut.project.layout import collects_every_module
 from mutagate.project.gate_file import LATEST_EDITION
 from mutagate.project.workspace import Workspace
 from mutagate.system.errors import Code, MutagateError
@@ -65,7 +66,12 @@ def write_files(workspace: Workspace, ci: str | None) -> InitResult:
         texts[workspace.gate_path(name)] = _gate_text(project, workspace)
         texts |= project.detection.files
         notes += [f"{name}: {note}" for note in project.detection.notes]
-    texts[workspace.root / "noxfile.py"] = NOXFILE
+    if collects_every_module(workspace.root):
+        notes.append(
+            "No noxfile.py was written, as pytest would import it for its doctests. `mutagate run` needs none."
+        )
+    else:
+        texts[workspace.root / "noxfile.py"] = NOXFILE
     if ci:
         tools = {project.tool for project in projects} | {gate.tool for gate in gates}
         texts[workspace.root / WORKFLOWS[ci]] = workflow_text(ci, tools, workspace)

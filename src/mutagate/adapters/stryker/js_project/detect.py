@@ -29,7 +29,9 @@ _NOT_MUTATED = (
     "!**/{test,tests,__tests__,__mocks__,__fixtures__}/**",
 )
 _BUILT_FOLDERS = ("dist", "distribution", "build", "lib", "out", "cjs", "esm")
-_IMPORT_OF_BUILT_CODE = re.compile(rf"""(from|require\()\s*["'](\.\./)+(({"|".join(_BUILT_FOLDERS)})\b[^"']*)?["']""")
+_IMPORT_OF_BUILT_CODE = re.compile(
+    rf"""(from|require\()\s*["']\.\.(/\.\.)*/?(({"|".join(_BUILT_FOLDERS)})\b[^"']*)?["']"""
+)
 
 
 def detect(folder: Path, search: Search) -> list[Detection]:

@@ -95,13 +95,15 @@ def _called_scripts(words: list[str], scripts: dict[str, str]) -> list[str]:
             return []
         if word in _MANAGERS or words[index : index + 2] == ["node", "--run"]:
             names = [item for item in arguments if item not in ("run", "run-script")]
+            if names and (pattern := re.fullmatch(r"/(.+)/", names[0])):  # pnpm's way to run several
+                return list(filter(re.compile(pattern[1]).search, scripts))
             return [name for name in names[:1] if name in scripts]
     return []
 
 
 def _as_test_command(words: list[str]) -> TestCommand | None:
     variables = []
-    words = [word for word in words if not _COVERAGE_FLAG.fullmatch(word)]
+    words = _without_coverage(words)
     while words and (words[0] in _LAUNCHERS or re.match(r"\w+=", words[0])):
         word = words.pop(0)
         if "=" in word:
@@ -122,6 +124,16 @@ def _as_test_command(words: list[str]) -> TestCommand | None:
     if runs_a_test_file or (programs[1:2] and programs[1] in _RUNNERS):  # the latter is a wrapper, as in `beemo jest`
         return TestCommand(words, variables)
     return None
+
+
+def _without_coverage(words: list[str]) -> list[str]:
+    """A threshold would fail a run in which a mutant only makes some code unreachable."""
+    kept = []
+    for before, word in itertools.pairwise(["", *words]):
+        is_value = before == "--coverage-exclude" or (before == "--coverage" and word.isdigit())
+        if not is_value and word != "--coverage-exclude" and not _COVERAGE_FLAG.fullmatch(word):
+            kept.append(word)
+    return kept
 
 
 def _has_supported_version(package: Package, runner: str) -> bool:

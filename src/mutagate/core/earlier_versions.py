@@ -1,0 +1,95 @@
+"""What the earlier versions of a file say about an entry that the current one does not place."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+
+from msgspec import structs
+
+from mutagate.core.entry import UNKNOWN_BODY, Entry, derived_token_anchor
+from mutagate.core.identity import Anchor, Place, Scopes
+from mutagate.core.renames import Renames
+from mutagate.core.token_anchor import Statements, TokenAnchor
+from mutagate.source.file import Source
+from mutagate.source.text import squeeze
+
+
+class EarlierVersions:
+    """The committed versions of the files that entries name."""
+
+    def __init__(self, versions_of: Callable[[str], Iterable[Source]], scopes: Scopes) -> None:
+        """`versions_of` takes an entry's `file`, and gives the newest version first."""
+        self._versions_of = versions_of
+        self._scopes = scopes
+        self._renames = cache(Renames)
+
+    def new_scope_name(self, entry: Entry, source: Source) -> str | None:
+        """For an entry whose scope `source` lacks."""
+        for version in self._versions_of(entry.file):
+            if entry.scope in version.scopes:
+                return self._renames(version, source).new_name(entry.scope)
+        return None
+
+    def twin_as_anchored(self, entry: Entry, tokens: TokenAnchor) -> tuple[Statements, int] | None:
+        """The entry's scope and the number of its statement, in the newest version that fits the anchor exactly."""
+        for version in self._versions_of(entry.file):
+            if entry.scope not in version.scopes:
+                continue
+            statements = self._scopes.get(version, entry.scope).statements
+            twins = statements.twins.get(tokens.statement)
+            if twins and (number := twins.exactly(tokens.marks)) is not None:
+                return statements, number
+        return None
+
+    def token_anchor(self, entry: Entry, anchor: Anchor) -> TokenAnchor | None:
+        """For an entry that has none: from the version that was approved, or else the newest that has its line."""
+        newest = None
+        for version in self._versions_of(entry.file):
+            place = self._place_in(version, entry, anchor)
+            if place and version.body(place.scope.name) == anchor.body:
+                return derived_token_anchor(entry, place)
+            newest = newest or place
+
+        tokens = derived_token_anchor(entry, newest) if newest else None
+        return structs.replace(tokens, body=UNKNOWN_BODY) if tokens else None
+
+    def anchors_on_line(self, entry: Entry) -> tuple[str, list[TokenAnchor]] | None:
+        """For an entry that has no anchor at all: the scope of its line, and an anchor for each token on that line."""
+        for version in self._versions_of(entry.file):
+            places = places_with_its_text(entry, version, self._scopes)
+            if len(places) > 1:
+                return None
+            if places:
+                return places[0].scope.name, _token_anchors_on(places[0])
+        return None
+
+    def _place_in(self, version: Source, entry: Entry, anchor: Anchor) -> Place | None:
+        if (entry.scope or "") not in version.scopes:
+            return None
+        scope = self._scopes.get(version, entry.scope or "")
+        twins = scope.twins.get(squeeze(entry.line))
+        line = twins.find(anchor.marks) if twins else None
+        return None if line is None else Place(scope, line)
+
+
+def places_with_its_text(entry: Entry, source: Source, scopes: Scopes) -> list[Place]:
+    text = squeeze(entry.line)
+    places = []
+    for name in source.scopes:
+        if entry.scope not in (None, name):
+            continue
+        scope = scopes.get(source, name)
+        if text in scope.twins:
+            for line in scope.twins[text].numbers:
+                places.append(Place(scope, line))
+    return places
+
+
+def _token_anchors_on(place: Place) -> list[TokenAnchor]:
+    scope, line = place
+    index = scope.source.token_index
+    line_start = scope.source.line_starts[line]
+    anchors = []
+    for number in index.overlapping(line_start, line_start + len(scope.source.lines[line])):
+        token = index.tokens[number]
+        anchors.append(scope.statements.anchor((token.start, token.end), fields=str(line)))
+    return list(filter(None, anchors))
