@@ -21,7 +21,7 @@ from mutagate.project.port import Port
 from mutagate.source.checkout import Checkout
 from mutagate.system import files
 from mutagate.system.errors import Code, MutagateError
-from mutagate.system.text import well_formed
+from mutagate.system.text import truncate, well_formed
 
 
 class Approval(NamedTuple):
@@ -101,6 +101,10 @@ class Approver:
         status = judged_status(mutant.mutant.status, self._rules)
         if status not in UNDETECTED:
             message = f"{mutant.id} is `{status}`, not a survivor, so it needs no entry. Approve only survivors."
+            raise MutagateError(Code.NOT_APPROVABLE, message)
+        witness = self.result.index.witnesses.get(mutant.id)
+        if witness and wanted != "debt":
+            message = f"{mutant.id} behaves differently for {truncate(witness.input, 200)}. Test that, or record debt."
             raise MutagateError(Code.NOT_APPROVABLE, message)
         if wanted not in (None, EXCUSED_BY[status], "debt"):
             remedy = f"Use {EXCUSED_BY[status]} or debt."

@@ -33,7 +33,7 @@ def plan_work(workspace: Workspace, names: list[str], since: str | None, shard_s
         seconds = _seconds_by_part(port, plan, allowlist)
         gates[port.name] = GateWork(code_digest(port), plan, seconds)
         total += total_seconds(gates[port.name])
-    return WorkPlan(min(most, max(1, math.ceil(total / shard_seconds))), round(total, 1), gates)
+    return WorkPlan(min(most, max(1, math.ceil(total / shard_seconds))), round(total, 1), gates, since)
 
 
 def _mutable(port: Port, stored: StoreFile) -> list[str]:

@@ -1,23 +1,31 @@
 """`review`: one survivor at a time, with each decision saved at once."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
+from msgspec import structs
+
+from mutagate.actions.adding_rules import add_rule, remove_rule
 from mutagate.actions.approvals import Approval, Approver, Decision
 from mutagate.actions.stored_result import StoredResult
-from mutagate.allowlist.editing import AllowlistEdit, undo
+from mutagate.allowlist.editing import undo
 from mutagate.allowlist.reader import read_allowlist
 from mutagate.core.assessment import Assessment
 from mutagate.core.entry import Entry
+from mutagate.core.excerpt import excerpt_of
 from mutagate.core.grouping import Grouper
 from mutagate.core.identity import IdentifiedMutant
+from mutagate.core.rules import IgnoreRule
+from mutagate.mutation.ignoring import IgnoreRules, rule_for
 from mutagate.project.workspace import Workspace
 from mutagate.record.schema import MutantRecord
 from mutagate.source.text import squeeze
 from mutagate.system import files
 
 _MOST_REASONS = 5
+SMALLEST_GROUP_FOR_A_RULE = 10
 
 
 class Relation(Enum):
@@ -27,6 +35,7 @@ class Relation(Enum):
     AMBIGUOUS = auto()
     EXPIRED = auto()
     WRONG_KIND = auto()
+    REFUTED = auto()
     RECHECK = auto()
 
 
@@ -45,6 +54,7 @@ class ReviewOutcome(StrEnum):
     DEBT = "recorded as debt"
     NEEDS_TEST = "needing a test"
     SKIPPED = "skipped"
+    IGNORED = "ignored by a rule"
 
 
 @dataclass(eq=False)
@@ -63,7 +73,7 @@ class _Step(NamedTuple):
 
     items: list[ReviewItem]
     outcome: ReviewOutcome
-    edit: AllowlistEdit | None = None
+    undo: Callable[[], None] = lambda: None
 
 
 def survivors_to_review(result: StoredResult) -> list[ReviewItem]:
@@ -74,9 +84,9 @@ def survivors_to_review(result: StoredResult) -> list[ReviewItem]:
     grouper = Grouper()
     items = []
     for mutant in assessment.survivors:
-        items.append(
-            ReviewItem(approver, mutant, records[mutant.id], grouper.key(mutant), earlier_entries.get(mutant.id))
-        )
+        record = structs.replace(records[mutant.id], witness=result.index.witnesses.get(mutant.id))
+        record.before, record.after = excerpt_of(mutant.source, mutant.mutant)
+        items.append(ReviewItem(approver, mutant, record, grouper.key(mutant), earlier_entries.get(mutant.id)))
     return items
 
 
@@ -92,8 +102,14 @@ def entries_to_recheck(result: StoredResult) -> list[ReviewItem]:
     return items
 
 
-def suggested_reasons(item: ReviewItem) -> list[str]:
-    """The reasons given for similar mutants, the most similar first."""
+def suggested_rule(group: list[ReviewItem], reason: str = "") -> IgnoreRule | None:
+    if len(group) < SMALLEST_GROUP_FOR_A_RULE:
+        return None
+    return rule_for(group[0].approver.port, [item.mutant.mutant for item in group], reason)
+
+
+def suggested_reasons(item: ReviewItem, last_reason: str | None) -> list[str]:
+    """The one that was given last, and then those given for similar mutants, the most similar first."""
     edit = item.mutant.edit
     scope, line = item.mutant.place
 
@@ -104,7 +120,7 @@ def suggested_reasons(item: ReviewItem) -> list[str]:
             entry.scope != scope.name,
         )
 
-    reasons = []
+    reasons = [last_reason] if last_reason else []
     for entry in sorted(read_allowlist(item.approver.port).entries, key=differences):
         if entry.mutator == edit.mutator and entry.kind != "debt":
             reasons.append(entry.reason)
@@ -122,6 +138,8 @@ def _earlier_entries(assessment: Assessment) -> dict[str, EarlierEntry]:
         if result.state == "ambiguous":
             for candidate in assessment.candidates_for(entry):
                 earlier.setdefault(candidate.id, EarlierEntry(entry, Relation.AMBIGUOUS, "ambiguous"))
+        elif mutant and result.state == "refuted":
+            earlier[mutant.id] = EarlierEntry(entry, Relation.REFUTED, "refuted")
         elif mutant and result.state == "expired":
             earlier[mutant.id] = EarlierEntry(entry, Relation.EXPIRED, "expired")
         elif mutant:
@@ -140,6 +158,7 @@ class ReviewSession:
             self._marked_earlier.update(self._marks_file.read_text().split())
         self.items = sorted(items, key=self.was_marked_earlier)
         self._steps: list[_Step] = []
+        self.last_reason: str | None = None
 
     def was_marked_earlier(self, item: ReviewItem) -> bool:
         """Whether an earlier review marked the mutant as needing a test."""
@@ -178,6 +197,19 @@ class ReviewSession:
             approval = approval._replace(expires=entry.expires)
         return self._write([item], approval, entry)
 
+    def add_rule(self, approver: Approver, rule: IgnoreRule) -> list[ReviewItem]:
+        """Returns the undecided items that it leaves out, which may be more than the group that it was made for."""
+        port = approver.port
+        path = port.workspace.gate_path(port.name)
+        rules, decided = IgnoreRules(port, [rule]), self.outcomes()
+        items = []
+        for item in self.items:
+            if item.approver is approver and item not in decided and rules.fitting(item.mutant.mutant):
+                items.append(item)
+        added = add_rule(path, rule)
+        self._add_step(_Step(items, ReviewOutcome.IGNORED, lambda: remove_rule(path, added)))
+        return items
+
     def set_aside(self, items: list[ReviewItem], outcome: ReviewOutcome) -> ReviewOutcome:
         return self._add_step(_Step(items, outcome))
 
@@ -186,16 +218,16 @@ class ReviewSession:
         if not self._steps:
             return False
         step = self._steps[-1]
-        if step.edit:
-            undo(step.items[0].approver.port, step.edit)
+        step.undo()
         self._steps.pop()
         self._save_marks()
         return True
 
     def _write(self, items: list[ReviewItem], approval: Approval, superseded: Entry | None) -> ReviewOutcome:
         edit = items[0].approver.approve([Decision(item.mutant, approval) for item in items], superseded)
+        self.last_reason = approval.reason
         outcome = ReviewOutcome.DEBT if approval.kind == "debt" else ReviewOutcome.APPROVED
-        return self._add_step(_Step(items, outcome, edit))
+        return self._add_step(_Step(items, outcome, lambda: undo(items[0].approver.port, edit)))
 
     def _add_step(self, step: _Step) -> ReviewOutcome:
         self._steps.append(step)

@@ -17,12 +17,14 @@ from mutagate.mutation.merge import merge_gate
 from mutagate.mutation.pipeline import check_report, run_gate
 from mutagate.mutation.planning import can_mutate
 from mutagate.mutation.reuse.store_file import exported
+from mutagate.mutation.weakenings import find_weakenings
+from mutagate.mutation.work_plan import read_plan
 from mutagate.parity.config import ParityGate
 from mutagate.parity.pipeline import merge_parity, run_parity
 from mutagate.project.gate_file import BaseGate, MutationGate
 from mutagate.project.run_context import RunContext, RunOptions
 from mutagate.project.workspace import Workspace
-from mutagate.record.schema import GateRecord, RunRecord, overall_status
+from mutagate.record.schema import GateRecord, RunRecord, Weakening, overall_status
 from mutagate.record.shard_checks import shard_error
 from mutagate.record.siblings import with_siblings
 from mutagate.record.store import RunStore
@@ -64,7 +66,7 @@ def run_gates(workspace: Workspace, names: list[str], options: RunOptions, displ
         focused[name] = record
         return updated_result(port_of(workspace, name, gate), record, strict=options.strict)
 
-    saved = judge_and_save(workspace, names, run)
+    saved = judge_and_save(workspace, names, run, lambda gates: _weakenings(workspace, options, gates))
     return _showing_only(focused, saved) if focused else saved
 
 
@@ -80,6 +82,23 @@ def _run_until(deadline: float, workspace: Workspace, name: str, gate: BaseGate,
     if context.options.shard and isinstance(gate, MutationGate):
         record.store = exported(port_of(workspace, name, gate))
     return record
+
+
+def _weakenings(workspace: Workspace, options: RunOptions, gates: list[GateRecord]) -> list[Weakening]:
+    base = options.since
+    if options.work_plan:
+        with contextlib.suppress(MutagateError):  # each gate reports that itself
+            base = read_plan(options.work_plan).since
+    if base is None:
+        return []
+    if workspace.git.commit_of(base) is None:
+        message = "unknown, as this clone lacks the merge base. Check out with the history"
+        return [Weakening(gate.name, "gate file", gate.gate_file, 1, message) for gate in gates]
+    ports = []
+    for gate in gates:
+        with contextlib.suppress(MutagateError):  # a parity gate, or a gate file with an error
+            ports.append(load_port(workspace, gate.name))
+    return find_weakenings(workspace, base, gates, ports)
 
 
 def _showing_only(focused: dict[str, GateRecord], saved: SavedRun) -> SavedRun:
@@ -104,8 +123,11 @@ def check_gate(workspace: Workspace, name: str, report: Path, *, strict: bool) -
 
 def merge_runs(workspace: Workspace, runs: list[str], *, strict: bool) -> SavedRun:
     shards: dict[str, list[GateRecord]] = {}
-    for run in runs:
-        for shard in RunStore(workspace).read(run).gates:
+    weakenings: dict[tuple[object, ...], Weakening] = {}
+    for record in map(RunStore(workspace).read, runs):
+        for weakening in record.weakenings:
+            _keep_fullest(weakenings, weakening)
+        for shard in record.gates:
             shards.setdefault(shard.name, []).append(shard)
     if not shards:
         raise shard_error("the records hold no gate. Give the report.json of each shard.")
@@ -121,7 +143,14 @@ def merge_runs(workspace: Workspace, runs: list[str], *, strict: bool) -> SavedR
             record.advice.append(f"These gates are in none of the records, and are not judged: {', '.join(missing)}.")
         return record
 
-    return judge_and_save(workspace, workspace.gate_names(list(shards)), merge)
+    return judge_and_save(workspace, workspace.gate_names(list(shards)), merge, lambda _: list(weakenings.values()))
+
+
+def _keep_fullest(kept: dict[tuple[object, ...], Weakening], weakening: Weakening) -> None:
+    """Every shard lists an added entry, and the one that tested its mutant also knows the line."""
+    key = (weakening.gate, weakening.file, weakening.line, weakening.kind == "entry" or weakening.message)
+    if key not in kept or len(weakening.message) > len(kept[key].message):
+        kept[key] = weakening
 
 
 def load_run(workspace: Workspace, run: str | None) -> SavedRun:
@@ -146,7 +175,12 @@ def resolve_only_file(workspace: Workspace, names: list[str], given: str) -> str
     raise MutagateError(Code.BAD_ARGUMENT, message)
 
 
-def judge_and_save(workspace: Workspace, names: list[str], judge_gate: JudgeGate) -> SavedRun:
+def judge_and_save(
+    workspace: Workspace,
+    names: list[str],
+    judge_gate: JudgeGate,
+    weakenings_of: Callable[[list[GateRecord]], list[Weakening]] = lambda _: [],
+) -> SavedRun:
     store = RunStore(workspace)
     begun = store.begin()
     gates = []
@@ -155,6 +189,7 @@ def judge_and_save(workspace: Workspace, names: list[str], judge_gate: JudgeGate
         gates.append(_judge_one_gate(workspace, name, judge_gate, log))
     gates = _with_siblings(workspace, store, gates)
     record = structs.replace(begun, gates=gates, status=overall_status(gates), finished=now())
+    record.weakenings = weakenings_of(gates)
     sources = store.sources_of(record)
     pages = {"report.md": markdown.render(record, sources), "report.html": html.render(record, sources)}
     return SavedRun(record, sources, store.finish(record, sources, pages))

@@ -18,6 +18,7 @@ def show_mutant(results: list[StoredResult], id_prefix: str) -> ShownMutant:
         source = result.port.checkout[mutant.file]
         identified = result.find(mutant.id)
         mutant.before, mutant.after = excerpt_of(source, identified.mutant)
+        mutant.witness = result.index.witnesses.get(mutant.id)
         for region in source.scopes[mutant.scope] if mutant.scope else ():
             if region.start <= identified.mutant.start < region.end:
                 function = textwrap.dedent(source.text[source.line_starts[source.line_of(region.start)] : region.end])

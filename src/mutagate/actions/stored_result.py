@@ -7,6 +7,7 @@ from mutagate.allowlist.reader import read_allowlist
 from mutagate.core.assessment import Assessment, MutantIndex
 from mutagate.core.entry import Entry
 from mutagate.core.identity import IdentifiedMutant
+from mutagate.mutation.ignoring import IgnoreRules
 from mutagate.mutation.port_sources import index_mutants
 from mutagate.mutation.source_state import code_digest
 from mutagate.project.port import Port
@@ -29,7 +30,7 @@ class StoredResult:
 
     @cached_property
     def index(self) -> MutantIndex:
-        return index_mutants(self.port, self._restored.mutants)
+        return index_mutants(self.port, IgnoreRules(self.port).applied(self._restored.mutants))
 
     @property
     def exists(self) -> bool:

@@ -181,6 +181,8 @@ class ToolSpec:
     baseline_hint: str = "Look for a difference in the tool's own config."
     """What to do when the tests pass by themselves, and fail under the tool."""
 
+    configs: Mapping[str, str] = field(default_factory=dict)
+    """Globs for the names of the tool's config files, each with the dotted section that is the tool's, if not all."""
     suppression: str | None = None
     """A regular expression for the way in which source code turns mutants off."""
     suppression_end: str | None = None

@@ -276,6 +276,7 @@ SPEC = ToolSpec(
     parse=_parse,
     apply=_apply,
     baseline_hint="cargo-mutants runs them in a copy of the workspace, without the files outside it.",
+    configs={"mutants.toml": ""},
     suppression=r"mutants::(skip|exclude_re)",
     language="rust",
     detect=_detect,

@@ -209,6 +209,7 @@ SPEC = ToolSpec(
     abilities=lambda _: Abilities("nothing"),
     parse=_parse,
     apply=None,
+    configs={"pom.xml": "", "build.gradle*": ""},
     suppression=r"@(DoNotMutate|CoverageIgnore)\b",
     language="java",
     detect=_detect,

@@ -76,6 +76,8 @@ _SHARED: dict[str, tuple[str, dict[str, object]]] = {
     "by": ("--by", {"metavar": "NAME", "help": "who approves (default: git's user.name)"}),
     "kind": ("--kind", {"choices": KINDS, "type": str.lower, "help": "default: from the mutant's status"}),
     "expires": ("--expires", {"type": _date, "metavar": "DATE", "help": "the last day on which the entry holds"}),
+    "seed": ("--seed", {"type": int, "default": 0, "metavar": "N", "help": "for the generated inputs (default: 0)"}),
+    "corpus": ("--add-to-corpus", {"action": "store_true", "help": "keep a generated input that shows a difference"}),
     "dry": ("--dry-run", {"action": "store_true", "help": "show what would change, and write nothing"}),
 }
 
@@ -114,7 +116,9 @@ def build_parser() -> ArgumentParser:
 
 
 def _add_run_command(command: _AddCommand) -> None:
-    run = command("run", "run.run", "run the gates' tools and judge the results", "gates format strict output since")
+    run = command(
+        "run", "run.run", "run the gates' tools and judge the results", "gates format strict output since seed corpus"
+    )
     run.add_argument("--only", metavar="FILE", action="append", default=[], help="test only this file; may be repeated")
     run.add_argument("--shard", metavar="K/N", type=_shard, help="test the Kth of N parts, for `merge`")
     run.add_argument("--plan", metavar="FILE", type=Path, help="test, and split, what `mutagate plan` wrote")
@@ -137,6 +141,8 @@ def _add_run_command(command: _AddCommand) -> None:
         help="parity: only these ports",
     )
     run.add_argument("--record", action="store_true", help="parity: rewrite the corpus's decisions from the reference")
+    run.add_argument("--explore", action="store_true", help="parity: also compare the ports on generated inputs")
+    run.add_argument("--explore-time", metavar="S", type=_seconds, help="seconds for each corpus (default: 30)")
 
     plan = command("plan", "plan.plan", "estimate a run's work, and choose the number of shards", "gates json since")
     plan.add_argument(
@@ -226,7 +232,15 @@ def _add_allowlist_commands(command: _AddCommand) -> None:
         "challenge",
         "challenge.challenge",
         "try to refute the entries with the corpus or a command",
-        "gate from output json",
+        "gate from output json seed corpus",
+    )
+    challenge.add_argument("ids", metavar="ID", nargs="*", help="only these mutants (default: all that have an entry)")
+    challenge.add_argument(
+        "--explore-time",
+        metavar="S",
+        type=_seconds,
+        default=2,
+        help="seconds of generated inputs for each (default: 2)",
     )
     challenge.add_argument(
         "--survivors", action="store_true", help="also find inputs that kill unexcused survivors and debt"

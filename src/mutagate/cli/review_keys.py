@@ -4,9 +4,12 @@ import os
 import shlex
 from pathlib import Path
 
-from mutagate.actions.review import ReviewItem, ReviewOutcome, ReviewSession, suggested_reasons
+from msgspec import structs
+
+from mutagate.actions.review import ReviewItem, ReviewOutcome, ReviewSession, suggested_reasons, suggested_rule
 from mutagate.cli.review_screen import ReviewView, review_screen
 from mutagate.cli.terminal import Terminal
+from mutagate.core.rules import IgnoreRule
 from mutagate.system.errors import MutagateError, explain
 from mutagate.system.process.runner import run_attached
 from mutagate.system.text import pluralize
@@ -25,8 +28,9 @@ class KeyLoop:
 
     def run(self) -> None:
         while group := self._session.next_group():
+            reasons = suggested_reasons(group[0], self._session.last_reason)
             view = ReviewView(
-                group, self._position(group[0]), self._whole_group, suggested_reasons(group[0]), self._message
+                group, self._position(group[0]), self._whole_group, reasons, suggested_rule(group), self._message
             )
             self._terminal.screen(review_screen(view, *self._terminal.size))
             self._message = ""
@@ -50,6 +54,8 @@ class KeyLoop:
         if key in ("e", "d"):
             if reason := self._ask_reason(view.reasons):
                 self._report(chosen, self._session.approve(chosen, reason, as_debt=key == "d"))
+        elif key == "i" and view.rule:
+            self._add_rule(item, view.rule)
         elif key == "c" and item.earlier:
             self._report([item], self._session.carry_over(item, item.earlier))
         elif key in _SET_ASIDE:
@@ -68,6 +74,11 @@ class KeyLoop:
             if answer == str(number):
                 return reason
         return answer
+
+    def _add_rule(self, item: ReviewItem, rule: IgnoreRule) -> None:
+        if reason := self._terminal.ask("Why these mutants do not matter, or nothing to go back: "):
+            items = self._session.add_rule(item.approver, structs.replace(rule, reason=reason))
+            self._report(items, ReviewOutcome.IGNORED)
 
     def _report(self, items: list[ReviewItem], outcome: ReviewOutcome) -> None:
         self._whole_group = False

@@ -11,6 +11,7 @@ from mutagate.core.entry import pointed_at
 from mutagate.core.excerpt import excerpt_of
 from mutagate.core.identity import IdentifiedMutant
 from mutagate.core.judge import EXCUSED_BY
+from mutagate.core.rules import IgnoreRule
 from mutagate.render import labels
 from mutagate.render.escape import escape_controls
 from mutagate.render.text import coloured, line
@@ -28,6 +29,7 @@ class ReviewView(NamedTuple):
     position: str
     whole_group: bool  # the next key decides for all of the group
     reasons: list[str]
+    rule: IgnoreRule | None  # one that would leave out all of the group
     message: str
 
     @property
@@ -88,7 +90,7 @@ def _context(view: ReviewView) -> Iterator[Text]:
     if item.earlier:
         yield from _earlier_entry(item, item.earlier)
     if view.reasons:
-        yield line(("Reasons given for similar mutants:", "dim"))
+        yield line(("Reasons given before:", "dim"))
         for number, reason in enumerate(view.reasons, 1):
             yield line((f"  {number} ", "bold"), truncate(reason, 150))
 
@@ -113,19 +115,26 @@ def _group(view: ReviewView) -> Iterator[Text]:
         return
     title = "Deciding for the whole group" if view.whole_group else "One of a group"
     yield line((f"{title} of {len(view.group)}:", "bold magenta"))
-    for other in others[:_MOST_LISTED]:
-        yield line((f"  {other.record.location}  ", "dim"), truncate(" ".join(other.record.after), 60))
-    if len(others) > _MOST_LISTED:
-        yield line((f"  and {len(others) - _MOST_LISTED} more", "dim"))
+    shown = others if view.whole_group else others[:_MOST_LISTED]  # nobody decides on code that they have not seen
+    for other in shown:
+        yield line((f"  {other.record.location}  ", "dim"), labels.changed_code(other.record))
+    if len(others) > len(shown):
+        yield line((f"  and {len(others) - len(shown)} more", "dim"))
+    if view.rule:
+        yield line(("A rule would leave them out for good: ", "dim"), labels.rule_keys(view.rule))
 
 
 def _keys(view: ReviewView) -> list[Text]:
     item = view.item
     decisions = {}
-    if item.earlier:
+    if item.earlier and item.earlier.relation is not Relation.REFUTED:
         decisions["c"] = "confirm" if item.earlier.relation is Relation.RECHECK else "carry the reason over"
-    decisions["e"] = EXCUSED_BY.get(item.record.status, "equivalent")
-    decisions |= {"d": "debt", "t": "needs a test", "s": "skip"}
+    decisions["t"] = "needs a test"
+    if not item.record.witness:
+        decisions["e"] = EXCUSED_BY.get(item.record.status, "equivalent")
+    decisions |= {"d": "debt", "s": "skip"}
+    if view.rule:
+        decisions["i"] = "add the rule"
     controls = {}
     if len(view.group) > 1:
         controls["g"] = "only this one" if view.whole_group else f"all {len(view.group)} of the group"

@@ -1,5 +1,6 @@
 """Mutants and an allowlist, brought together: identified, matched and judged."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
 from mutagate.core.entry import Entry
@@ -10,6 +11,7 @@ from mutagate.core.moves import Move, MoveFinder
 from mutagate.core.mutant import Mutant
 from mutagate.core.rules import JudgeRules
 from mutagate.core.source_lookup import SourceLookup
+from mutagate.core.witness import Refutation, Witness
 from mutagate.source.checkout import Checkout
 from mutagate.source.text import squeeze
 
@@ -19,11 +21,17 @@ _MOST_CANDIDATES = 200
 class MutantIndex:
     """The mutants of a result with their identities, which no edit of the allowlist changes."""
 
-    def __init__(self, mutants: list[Mutant], checkout: Checkout, sources: SourceLookup) -> None:
+    def __init__(
+        self, mutants: list[Mutant], checkout: Checkout, sources: SourceLookup, refutations: Iterable[Refutation] = ()
+    ) -> None:
         self.sources = sources
         self.scopes = Scopes()
         self.mutants = identify(mutants, checkout, self.scopes)
         self.matcher = Matcher(self.mutants, self.scopes, sources)
+        self.witnesses: dict[str, Witness] = {}  # by mutant id
+        for refutation in refutations:
+            if refuted := self.matcher.match(refutation.mutant).mutant:
+                self.witnesses[refuted.id] = refutation.witness
 
     @cached_property
     def by_id(self) -> dict[str, IdentifiedMutant]:
@@ -57,7 +65,7 @@ class Assessment:
     def __init__(self, index: MutantIndex, entries: list[Entry], rules: JudgeRules) -> None:
         self.index = index
         self._matches = [index.matcher.match(entry) for entry in entries]
-        self.verdicts, self.entry_results = judge(index.mutants, self._matches, rules)
+        self.verdicts, self.entry_results = judge(index.mutants, self._matches, rules, index.witnesses)
         self.survivors = [mutant for mutant in index.mutants if self.verdicts[mutant.id] == "unexcused"]
 
     @cached_property

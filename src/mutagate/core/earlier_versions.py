@@ -29,6 +29,27 @@ class EarlierVersions:
                 return self._renames(version, source).new_name(entry.scope)
         return None
 
+    def nested_scope_name(self, entry: Entry, tokens: TokenAnchor, source: Source) -> str | None:
+        """Where a statement is now that was wrapped in a new inner function, or whose inner function was dissolved."""
+        old_name = entry.scope or ""
+        holders = []
+        for name in source.scopes:
+            is_nested = name.startswith(f"{old_name}.") or old_name.startswith(f"{name}.")
+            if is_nested and tokens.statement in self._scopes.get(source, name).statements.twins:
+                holders.append(name)
+        if len(holders) != 1:
+            return None
+
+        for version in self._versions_of(entry.file):
+            if self._holds(version, old_name, tokens):
+                is_wrapped = holders[0] not in version.scopes
+                is_unwrapped = old_name not in source.scopes and not self._holds(version, holders[0], tokens)
+                return holders[0] if is_wrapped or is_unwrapped else None
+        return None
+
+    def _holds(self, version: Source, scope: str, tokens: TokenAnchor) -> bool:
+        return scope in version.scopes and tokens.statement in self._scopes.get(version, scope).statements.twins
+
     def twin_as_anchored(self, entry: Entry, tokens: TokenAnchor) -> tuple[Statements, int] | None:
         """The entry's scope and the number of its statement, in the newest version that fits the anchor exactly."""
         for version in self._versions_of(entry.file):

@@ -6,13 +6,13 @@ from functools import cache
 from typing import NamedTuple
 
 from mutagate.core.identity import IdentifiedMutant
-from mutagate.source.file import Source
 from mutagate.source.text import short_hash
 
 _STRING = r"""(?:"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'|`[^`\n]*+`)"""
 _LITERAL = re.compile(rf"[a-zA-Z$@]{{0,2}}{_STRING}|\b\d[\w.]*")
 _PUNCTUATION = re.compile(rf"{_STRING}|[()\[\]{{}},]")
 _WHOLE_VALUE = re.compile(r"(?:\w+[=:])?(?:#|true|false|True|False),?")
+_NUMBER = re.compile(r"(?:\w+[=:])?\d[\w.]*,?")
 _CALLEE = re.compile(r"(\w+)\s*$")
 
 _AT_MOST_A_KEYWORD = re.compile(r"\s*(?:[\w\"' ]+[=:]\s*)?")
@@ -59,18 +59,23 @@ class Grouper:
     def key(self, identified: IdentifiedMutant) -> str:
         scope, line = identified.place
         edit = identified.edit
+        status = identified.mutant.status
         original = _LITERAL.sub("#", edit.original)
-        if _WHOLE_VALUE.fullmatch(original) and (context := self._context(scope.source, identified.mutant.start)):
+        if _WHOLE_VALUE.fullmatch(original) and (context := self._context(identified)):
             change = (edit.mutator, original, _LITERAL.sub("#", edit.replacement))
-            return short_hash(repr((change, context)))
-        return short_hash(repr((scope.texts[line], edit)))
+            return short_hash(repr((status, change, context)))
+        # Why any other change is harmless depends on the code around it, so only copies of a function share a reason.
+        text = scope.texts[line]
+        return short_hash(repr((status, scope.source.body(scope.name), text, scope.twins[text].rank(line), edit)))
 
-    def _context(self, source: Source, offset: int) -> tuple[str, int] | None:
+    def _context(self, identified: IdentifiedMutant) -> tuple[str, int] | None:
         """For a literal: the call and the argument that it is, or the one list that holds it."""
+        source, offset = identified.source, identified.mutant.start
         slot, slot_start = self._slots_of(source.code).at(offset)
         if slot is None or not _AT_MOST_A_KEYWORD.fullmatch(source.code[slot_start:offset][-200:]):
             return None
         callee = _CALLEE.search(source.code[max(slot.bracket - 80, 0) : slot.bracket])
         if callee and source.code[slot.bracket] == "(":
-            return callee[1], slot.commas
+            is_number = _NUMBER.fullmatch(identified.edit.original)  # `range(0)` here says nothing of one there
+            return None if is_number else (callee[1], slot.commas)
         return source.file, slot.bracket

@@ -1,5 +1,6 @@
 """Verdicts for mutants and states for entries. Pure: no files, no clock, no wording."""
 
+from collections.abc import Container
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -33,21 +34,28 @@ def judged_status(status: Status, rules: JudgeRules) -> Status:
     return status
 
 
-def judge(mutants: list[IdentifiedMutant], matches: list[Match], rules: JudgeRules) -> Judgement:
+def judge(
+    mutants: list[IdentifiedMutant], matches: list[Match], rules: JudgeRules, refuted: Container[str] = ()
+) -> Judgement:
+    """`refuted` has the ids of the mutants that have a witness."""
     verdicts = {}
     for identified in mutants:
         verdicts[identified.id] = _verdict_without_entry(judged_status(identified.mutant.status, rules))
+
     entry_results = []
     for match in matches:
         state = _state(match, rules)
         recheck = False
         if state == "used" and match.mutant:
-            # Of two entries for one mutant, a review counts for more than debt.
-            if match.entry.kind != "debt":
-                verdicts[match.mutant.id] = "excused"
+            mutant_id = match.mutant.id
+            if match.entry.kind == "debt":
+                if verdicts[mutant_id] != "excused":  # of two entries for one mutant, a review counts for more
+                    verdicts[mutant_id] = "debt"
+            elif mutant_id in refuted:
+                state = "refuted"
+            else:
+                verdicts[mutant_id] = "excused"
                 recheck = match.needs_recheck
-            elif verdicts[match.mutant.id] != "excused":
-                verdicts[match.mutant.id] = "debt"
         entry_results.append(EntryResult(match, state, recheck))
     return Judgement(verdicts, entry_results)
 
@@ -63,6 +71,8 @@ def _verdict_without_entry(status: Status) -> Verdict:
 def _state(match: Match, rules: JudgeRules) -> State:
     entry = match.entry
     if match.miss in SOURCE_GONE or (match.mutant and match.mutant.mutant.status == "killed"):
+        return "stale"
+    if match.mutant and match.mutant.mutant.is_ignored_by_rule and entry.kind == "debt":
         return "stale"
     if match.miss in AMBIGUOUS:
         return "ambiguous"

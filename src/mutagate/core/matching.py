@@ -94,9 +94,15 @@ class Matcher:
         name = _scope_name(entry, entry.anchor, source)
         if name is None:
             name = self._earlier.new_scope_name(entry, source)
-        if name is None:
-            return Match(entry, miss=Miss.SCOPE_GONE)
-        return self.match_in_scope(entry, entry.anchor, self._scopes.get(source, name))
+        match = Match(entry, miss=Miss.SCOPE_GONE)
+        if name is not None:
+            match = self.match_in_scope(entry, entry.anchor, self._scopes.get(source, name))
+
+        tokens = entry.token_anchor
+        if tokens is None or tokens.twin or match.miss not in (Miss.SCOPE_GONE, Miss.LINE_GONE):
+            return match
+        nested = self._earlier.nested_scope_name(entry, tokens, source)
+        return self.match_in_scope(entry, entry.anchor, self._scopes.get(source, nested)) if nested else match
 
     def match_in_scope(self, entry: Entry, anchor: Anchor, scope: Scope) -> Match:
         by_line = self._match_by_line(entry, anchor, scope)

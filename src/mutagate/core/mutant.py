@@ -11,7 +11,9 @@ Status = Literal[
 CheckResult = Literal["confirmed", "overturned"]
 Verdict = Literal["detected", "excused", "debt", "unexcused", "uncounted"]
 Kind = Literal["equivalent", "unreachable", "debt"]
-State = Literal["used", "ambiguous", "expired", "stale", "unchecked"]
+State = Literal["used", "ambiguous", "expired", "stale", "unchecked", "refuted"]
+
+BY_RULE = "ignore rule: "  # how the detail of a mutant starts that one of the gate's rules leaves out
 
 WORST_FIRST: tuple[Status, ...] = (
     "pending",
@@ -65,6 +67,10 @@ class Mutant(Struct, omit_defaults=True, gc=False):
     def edit_key(self) -> tuple[object, ...]:
         """Equal for the same mutant in two runs of the same code."""
         return self.file, self.start, self.end, self.mutator, self.replacement, self.rank
+
+    @property
+    def is_ignored_by_rule(self) -> bool:
+        return self.status == "ignored" and self.detail.startswith(BY_RULE)
 
 
 class LeftOut(Struct, omit_defaults=True):

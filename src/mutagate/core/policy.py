@@ -6,8 +6,8 @@ from mutagate.core.entry import Entry
 from mutagate.core.rules import Policy
 
 _PLACEHOLDER = re.compile(
-    r"\W*(?:(?:todo|tbd|fixme|xxx+)\b.*|wip|n/?a|none|null|ok|x|test|placeholder|reason|why|text|your reason(?: here)?"
-    r"|equivalent|unreachable|debt|why no test can kill it)?\W*|<[^<>]*>",
+    r"\W*(?:(?:todo|tbd|fixme|xxx+)\b.*|\d+|wip|n/?a|none|null|ok|x|test|placeholder|reason|why|text"
+    r"|your reason(?: here)?|equivalent|unreachable|debt|why no test can kill it)?\W*|<[^<>]*>",
     re.IGNORECASE | re.DOTALL,
 )
 

@@ -41,6 +41,17 @@ class Verify(StrictStruct):
     kills: Count = 3
 
 
+class IgnoreRule(StrictStruct, omit_defaults=True):
+    """Mutants that are noise. All of the keys that a rule gives have to fit."""
+
+    reason: str
+    file: str | None = None
+    scope: str | None = None
+    mutator: str | None = None
+    call: str | None = None
+    error_message: bool = False
+
+
 class JudgeRules(NamedTuple):
     """All that the judge needs besides the mutants and the entries."""
 

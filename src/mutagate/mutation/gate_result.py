@@ -2,14 +2,17 @@
 
 import os
 from collections import Counter
+from functools import cache
 
 from msgspec import structs
 
 from mutagate.adapters import tool_of
 from mutagate.allowlist.reader import Allowlist
+from mutagate.allowlist.refutations import read_refutations
 from mutagate.core.assessment import Assessment, MutantIndex
-from mutagate.core.mutant import CHECKABLE, Mutant, ToolResult
+from mutagate.core.mutant import BY_RULE, CHECKABLE, Mutant, ToolResult
 from mutagate.core.run_checks import RunProblemKind, check_run
+from mutagate.mutation.ignoring import IgnoreRules
 from mutagate.mutation.messages import explain_entry, run_problem_error
 from mutagate.mutation.plan import Extent, RunPlan, mutants_in_scope
 from mutagate.mutation.port_sources import PortSources
@@ -19,7 +22,7 @@ from mutagate.mutation.violations import find_violations
 from mutagate.project.gate_file import MutationGate
 from mutagate.project.port import Port
 from mutagate.record.convert import entry_record, mutant_records
-from mutagate.record.schema import Counts, EntryRecord, GateRecord
+from mutagate.record.schema import Counts, EntryRecord, GateRecord, RuleRecord
 from mutagate.system.redaction import redactor
 from mutagate.system.text import pluralize
 
@@ -34,10 +37,13 @@ def skipped_record(port: Port, plan: RunPlan) -> GateRecord:
 def gate_record(port: Port, plan: RunPlan, result: ToolResult, allowlist: Allowlist, *, strict: bool) -> GateRecord:
     # A result that comes from a record holds that record's stand-ins, which are made again here.
     mutants = [mutant for mutant in mutants_in_scope(port, plan, result.mutants) if mutant.status != "unmutated"]
+    rules = IgnoreRules(port)
+    mutants = rules.applied(mutants)
     sources = PortSources(port, mutants)
     unmutated = UnmutatedCode(port, plan.selection(port, sources.files), mutants, result.left_out)
     stand_ins = unmutated.stand_ins() if port.gate.fails_on_unmutated else []
-    index = MutantIndex(mutants + stand_ins, port.checkout, sources)
+    needing_entries = [stand_in for stand_in in stand_ins if not rules.fitting(stand_in)]
+    index = MutantIndex(mutants + needing_entries, port.checkout, sources, read_refutations(port))
     mutants = [identified.mutant for identified in index.mutants]
     record = GateRecord(
         name=port.name, tool_version=result.tool_version, partial=plan.partial(), notes=_notes(port, plan, result)
@@ -52,7 +58,9 @@ def gate_record(port: Port, plan: RunPlan, result: ToolResult, allowlist: Allowl
     assessment = Assessment(index, allowlist.entries, port.gate.judge_rules())
     record.complete = True
     record.mutants = mutant_records(assessment, redactor({**os.environ, **port.env}))
-    record.entries = _entry_records(assessment, allowlist, port.name)
+    record.entries = _entry_records(assessment, allowlist, port)
+    ignored = [mutant for mutant in mutants if mutant.is_ignored_by_rule]
+    record.ignore_rules = _rule_records(port, rules, ignored + stand_ins, is_full=plan.extent is Extent.PERIMETER)
     record.left_out = unmutated.left_out()
     record.violations = find_violations(port, allowlist, sources.all_sources(), mutants)
     record.counts = _counts(record, *unmutated.statement_counts())
@@ -103,11 +111,21 @@ def _notes(port: Port, plan: RunPlan, result: ToolResult) -> list[str]:
     return notes
 
 
-def _entry_records(assessment: Assessment, allowlist: Allowlist, gate: str) -> list[EntryRecord]:
+def _entry_records(assessment: Assessment, allowlist: Allowlist, port: Port) -> list[EntryRecord]:
+    relative = cache(port.workspace.relative)
     records = []
-    for located, result in zip(allowlist.located, assessment.entry_results, strict=True):
-        message = explain_entry(assessment, result, gate)
-        records.append(entry_record(result, assessment.moves.get(located.entry), located.line, message))
+    for (entry, path, line), result in zip(allowlist.located, assessment.entry_results, strict=True):
+        message = explain_entry(assessment, result, port.name)
+        records.append(entry_record(result, assessment.moves.get(entry), relative(path), line, message))
+    return records
+
+
+def _rule_records(port: Port, rules: IgnoreRules, mutants: list[Mutant], *, is_full: bool) -> list[RuleRecord]:
+    fitting = [rules.fitting(mutant) for mutant in mutants]
+    records = []
+    for rule in port.gate.ignore:
+        count = sum(rule in its_rules for its_rules in fitting)
+        records.append(RuleRecord(rule, count, stale=is_full and not count))
     return records
 
 
@@ -136,6 +154,11 @@ def _counts(record: GateRecord, statements: int, unmutated_statements: int) -> C
         stale=states["stale"],
         unchecked=states["unchecked"],
         recheck=sum(entry.recheck for entry in record.entries),
+        refuted=states["refuted"],
+        ignored_by_rule=sum(
+            mutant.status == "ignored" and mutant.detail.startswith(BY_RULE) for mutant in record.mutants
+        ),
+        stale_rules=sum(rule.stale for rule in record.ignore_rules),
         left_out=len(record.left_out),
         unmutated=statuses["unmutated"],
         confirmed=checks["confirmed"],
@@ -154,6 +177,10 @@ def _failures(record: GateRecord, gate: MutationGate, *, strict: bool) -> list[s
         failures.append(pluralize(counts["unexcused"] - unmutated, "unexcused survivor"))
     if unmutated:
         failures.append(pluralize(unmutated, "function with no mutant", "functions with no mutant"))
+    if counts["refuted"]:
+        failures.append(pluralize(counts["refuted"], "refuted entry", "refuted entries"))
+    if counts["stale_rules"] and strict:
+        failures.append(pluralize(counts["stale_rules"], "stale rule"))
     if counts["stale"] and strict:
         failures.append(pluralize(counts["stale"], "stale entry", "stale entries"))
     if counts["recheck"] and gate.recheck == "fail":

@@ -61,6 +61,8 @@ def explain_entry(assessment: Assessment, result: EntryResult, gate: str) -> str
     match = result.match
     if move := assessment.moves.get(match.entry):
         return _explain_move(move, gate)
+    if result.state == "refuted":
+        return "`mutagate challenge` found an input that tells its mutant apart. Make a test of it, or record debt."
     if result.state == "expired":
         return f"it expired on {match.entry.expires}. Write a test, or approve it again."
     if result.recheck:
@@ -100,6 +102,8 @@ def _explain_mismatch(kind: Kind, mutant: Mutant, gate: str) -> str:
         killer = next(iter(mutant.killed_by), "a test")
         conclusion = "this debt is paid" if kind == "debt" else f"this {kind} entry was wrong"
         return f"{conclusion}: {killer} now kills its mutant. `mutagate prune {gate}` removes it."
+    if mutant.is_ignored_by_rule and kind == "debt":
+        return f"a rule now ignores its mutant. `mutagate prune {gate}` removes it."
     if mutant.status == "no_coverage":
         return f"no test reaches its mutant, which an {kind} entry does not excuse."
     if mutant.status == "survived":

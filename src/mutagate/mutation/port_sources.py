@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 
 from mutagate.adapters import tool_of
+from mutagate.allowlist.refutations import read_refutations
 from mutagate.core.assessment import MutantIndex
 from mutagate.core.mutant import Mutant
 from mutagate.project.port import Port
@@ -73,4 +74,4 @@ class PortSources:
 
 
 def index_mutants(port: Port, mutants: list[Mutant]) -> MutantIndex:
-    return MutantIndex(mutants, port.checkout, PortSources(port, mutants))
+    return MutantIndex(mutants, port.checkout, PortSources(port, mutants), read_refutations(port))

@@ -2,6 +2,7 @@
 
 from mutagate.allowlist.history import changes_since
 from mutagate.allowlist.reader import Allowlist
+from mutagate.allowlist.refutations import read_refutations
 from mutagate.core.entry import Entry
 from mutagate.mutation.plan import Extent, RunPlan, targets_of_scope, widened
 from mutagate.mutation.port_diff import Knowledge, PortDiff
@@ -26,7 +27,8 @@ def plan_since(port: Port, base: str, allowlist: Allowlist, known: Knowledge) ->
     changed_files = tuple(dict.fromkeys(target.file for target in targets))
     targets += diff.code_reached_by_edited_tests(_targets_of_entries(port, allowlist.entries))
     expired = [entry for entry in allowlist.entries if entry.expires and entry.expires < today()]
-    targets += _targets_of_entries(port, [*changes_since(port, base, allowlist).entries, *expired])
+    refuted = [refutation.mutant for refutation in read_refutations(port)]
+    targets += _targets_of_entries(port, [*changes_since(port, base, allowlist).entries, *expired, *refuted])
     targets += diff.stored_mutants_in_doubt(Selection(port.checkout, targets))
     return RunPlan(
         extent=Extent.TARGETS,

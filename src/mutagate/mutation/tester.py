@@ -10,6 +10,7 @@ from msgspec import structs
 
 from mutagate.adapters import tool_of
 from mutagate.core.mutant import Mutant, ToolResult, join_results
+from mutagate.mutation.ignoring import IgnoreRules, SkippingIgnored
 from mutagate.mutation.repeat import combine_repeats
 from mutagate.mutation.session import PortSession
 from mutagate.mutation.shards import estimated_mutants
@@ -141,7 +142,7 @@ class Tester:
         return Selection(checkout, targets)
 
     def _run(self, selection: Selection) -> ToolResult:
-        selection.earlier = self._store
+        selection.earlier = SkippingIgnored(self._store, IgnoreRules(self._job.port))
         return self._keep(selection, self._start(selection))
 
     def _start(self, selection: Selection) -> Iterator[ToolResult]:

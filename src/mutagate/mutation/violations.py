@@ -31,6 +31,8 @@ def _suppressions(port: Port, sources: list[Source], mutants: list[Mutant]) -> l
     # The cause may be spelt in a way that we do not know, or stand in another file.
     reported_files = {violation.file for violation in violations}
     for mutant in mutants:
+        if mutant.is_ignored_by_rule:
+            continue
         is_suppressed = mutant.status == "ignored" and tool.ignored_in_source and tool.ignored_in_source(mutant.detail)
         if is_suppressed and mutant.file not in reported_files:
             reported_files.add(mutant.file)

@@ -27,14 +27,19 @@ class WorkPlan(Struct):
     shards: int
     seconds: float  # an estimate, for all shards together
     gates: dict[str, GateWork]
+    since: str | None = None  # the merge base
 
 
 def total_seconds(work: GateWork) -> float:
     return sum(sum(parts.values()) for parts in work.seconds.values())
 
 
+def read_plan(path: Path) -> WorkPlan:
+    return files.read_json(path, WorkPlan, "plan", Code.WRONG_SHARDS)
+
+
 def read_work(path: Path, port: Port) -> GateWork:
-    work = files.read_json(path, WorkPlan, "plan", Code.WRONG_SHARDS).gates.get(port.name)
+    work = read_plan(path).gates.get(port.name)
     if work is None or work.code_digest != code_digest(port):
         raise shard_error(f"{path} is not a plan for {port.name} at this commit. Run `mutagate plan` again.")
     return work

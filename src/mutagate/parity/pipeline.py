@@ -4,10 +4,10 @@ from collections import Counter
 
 from msgspec import structs
 
-from mutagate.parity.config import ParityGate, load_scenarios
+from mutagate.parity.config import ParityGate, ScenarioFile, load_scenarios
 from mutagate.parity.player import ScenarioPlayer
 from mutagate.parity.source_state import parity_digest
-from mutagate.project.run_context import RunContext
+from mutagate.project.run_context import RunContext, RunOptions
 from mutagate.project.workspace import Workspace
 from mutagate.record.schema import Cell, Counts, GateRecord, Partial
 from mutagate.record.shard_checks import checked_shards
@@ -25,23 +25,22 @@ def run_parity(workspace: Workspace, name: str, gate: ParityGate, context: RunCo
         return structs.replace(
             record, status="skipped", reason="a parity gate runs whole, in shard 1, and not with --only"
         )
-    for port in options.ports:
-        if port not in gate.ports:
-            message = f"--ports: no port named `{port}`. The ports are: {', '.join(gate.ports)}."
-            raise MutagateError(Code.BAD_ARGUMENT, message)
     scenario_files = load_scenarios(workspace.root, gate)
+    _check_options(options, gate, scenario_files)
     reference_errors = []
     with context.runner(gate, workspace.root) as runner:
         player = ScenarioPlayer(workspace, gate, runner, context)
         for done, file in enumerate(scenario_files, 1):
             result = player.play(file)
             record.cells += result.cells
+            if options.exploration and file.scenario.kind == "corpus" and not result.reference_error:
+                record.cells += player.explore(file, result.cells, options.exploration)
             if result.reference_error and not file.scenario.informational:
                 reference_errors.append(f"{file.name}: {result.reference_error}")
             context.progress("playing scenarios", done, len(scenario_files))
     if len(player.ports) < len(gate.ports):
         record.notes.append(f"Only these ports were run: {', '.join(player.ports)}.")
-    if options.record_decisions:
+    if options.record_decisions or options.exploration:  # either may have written to a corpus
         record.code_digest = parity_digest(workspace, name, gate)
     record.counts = _counts(record.cells)
     record.complete = True
@@ -49,6 +48,15 @@ def run_parity(workspace: Workspace, name: str, gate: ParityGate, context: RunCo
         message = f"no verdict without the reference: {reference_errors[0]}"
         return record.with_error(MutagateError(Code.NO_REFERENCE, message))
     return _judged(record, strict=options.strict)
+
+
+def _check_options(options: RunOptions, gate: ParityGate, scenario_files: list[ScenarioFile]) -> None:
+    for port in options.ports:
+        if port not in gate.ports:
+            message = f"--ports: no port named `{port}`. The ports are: {', '.join(gate.ports)}."
+            raise MutagateError(Code.BAD_ARGUMENT, message)
+    if options.exploration and not any(file.scenario.kind == "corpus" for file in scenario_files):
+        raise MutagateError(Code.BAD_ARGUMENT, "--explore derives its inputs from a corpus. Add a corpus scenario.")
 
 
 def merge_parity(

@@ -8,8 +8,9 @@ from mutagate.parity import scenarios
 from mutagate.parity.config import ParityGate, Scenario, ScenarioFile, load_cases
 from mutagate.parity.driver import Driver
 from mutagate.parity.drivers import Drivers
+from mutagate.parity.explorer import Explorer
 from mutagate.parity.scenarios import Attempt, Transcript
-from mutagate.project.run_context import RunContext
+from mutagate.project.run_context import Exploration, RunContext
 from mutagate.project.workspace import Workspace
 from mutagate.record.schema import Cell
 from mutagate.system import files
@@ -31,7 +32,9 @@ class ScenarioPlayer:
     """Plays scenarios on the chosen ports of a parity gate."""
 
     def __init__(self, workspace: Workspace, gate: ParityGate, runner: Runner, context: RunContext) -> None:
+        self._workspace = workspace
         self._root = workspace.root
+        self._progress = context.progress
         self._gate = gate
         self._runner = runner
         self._options = context.options
@@ -45,6 +48,26 @@ class ScenarioPlayer:
         if file.scenario.kind == "live":
             return self._play_live(file)
         return self._play_suite(file)
+
+    def explore(self, file: ScenarioFile, replayed: list[Cell], options: Exploration) -> list[Cell]:
+        """The ports that could replay a corpus share the time for it."""
+        reference = file.scenario.reference or self._gate.reference
+        others = [cell for cell in replayed if cell.runs and cell.port != reference]
+        explorer = Explorer(self._workspace, self._gate, file, options)
+        cells = []
+        for other in others:
+            self._progress(f"exploring {file.name} in {other.port}")
+            cell = Cell(
+                scenario=f"{file.name}, explored",
+                file=other.file,
+                kind="generated",
+                port=other.port,
+                informational=other.informational,
+            )
+            expected, actual = self._drivers.get(reference, []), self._drivers.get(other.port, [])
+            explorer.explore(cell, expected, actual, options.seconds / len(others))
+            cells.append(cell)
+        return cells
 
     def _play_corpus(self, file: ScenarioFile) -> ScenarioResult:
         scenario = file.scenario
@@ -157,6 +180,7 @@ class ScenarioPlayer:
         cell.should_total = sum(attempt.should_total for attempt in attempts)
         if cell.passes < (scenario.passes or scenario.runs):
             cell.status, cell.reason, cell.differences = "failed", failed[0].reason, failed[0].differences
+            cell.differences_cut = failed[0].differences_cut
         return cell
 
     def _only_optional_ports_failed(self, cell: Cell, scenario: Scenario) -> bool:

@@ -1,6 +1,5 @@
 """Playing one scenario in one cell of the matrix."""
 
-import itertools
 import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -23,6 +22,7 @@ class Attempt(NamedTuple):
     reason: str = ""
     should_passed: int = 0
     should_total: int = 0
+    differences_cut: int = 0
 
 
 class Transcript(NamedTuple):
@@ -39,10 +39,11 @@ def replay_corpus(driver: Driver, scenario: Scenario, cases: list[Case]) -> Atte
         source = f"the case on line {case.line}"
         if own := list(json_checks.differences(case.decision, decision, source, scenario.volatile)):
             wrong_cases += 1
-            differences += own[: MOST_DIFFERENCES - len(differences)]
+            differences += own
     if not wrong_cases:
         return Attempt([])
-    return Attempt(differences, f"{wrong_cases} of {len(cases)} decisions differ from the recorded ones")
+    reason = f"{wrong_cases} of {len(cases)} decisions differ from the recorded ones"
+    return Attempt(differences[:MOST_DIFFERENCES], reason, differences_cut=len(differences[MOST_DIFFERENCES:]))
 
 
 def record_corpus(root: Path, file: ScenarioFile, reference: Driver, cases: list[Case]) -> list[Case]:
@@ -89,11 +90,15 @@ def play_live(client: Driver, server: Driver, scenario: Scenario) -> Transcript:
 
 def against_reference(transcript: Transcript, reference: Transcript, scenario: Scenario) -> Attempt:
     attempt = transcript.attempt
-    departures = list(itertools.islice(_departures(transcript, reference, scenario), MOST_DIFFERENCES))
+    departures = list(_departures(transcript, reference, scenario))
     if not departures:
         return attempt
     reason = attempt.reason or "it differs from the reference"
-    return attempt._replace(differences=[*attempt.differences, *departures], reason=reason)
+    return attempt._replace(
+        differences=attempt.differences + departures[:MOST_DIFFERENCES],
+        reason=reason,
+        differences_cut=len(departures[MOST_DIFFERENCES:]),
+    )
 
 
 def steady_transcript(reference: str, play: Callable[[], Transcript], scenario: Scenario) -> Transcript:

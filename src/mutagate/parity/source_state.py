@@ -14,16 +14,16 @@ from mutagate.system.hashing import file_digest, value_digest
 def parity_digest(workspace: Workspace, name: str, gate: ParityGate) -> str:
     """Of the gate file, the scenarios, and the ports' sources and tracked files; not of what a build leaves."""
     root, git = workspace.root, workspace.git
-    paths = set(_files_under(root, root / gate.path / gate.scenarios))
+    paths = set(files_under(root, root / gate.path / gate.scenarios))
     for port in gate.ports.values():
-        for file in git.not_ignored(_files_under(root, root / port.path)):
+        for file in git.not_ignored(files_under(root, root / port.path)):
             if file in git.tracked or (git.problem and file.endswith(tuple(LANGUAGES))):
                 paths.add(file)
     digests = {file: file_digest(root / file) for file in paths}
     return value_digest([file_digest(workspace.gate_path(name)), digests])[:16]
 
 
-def _files_under(root: Path, folder: Path) -> Iterable[str]:
+def files_under(root: Path, folder: Path) -> Iterable[str]:
     path = files.within(root, folder)
     if path is None or not folder.is_dir():
         return []

@@ -7,7 +7,8 @@ from typing import Annotated, Literal, TypeVar
 import msgspec
 from msgspec import Meta
 
-from mutagate.core.rules import JudgeRules, Limits, Policy, Verify
+from mutagate.core.policy import reason_problem
+from mutagate.core.rules import IgnoreRule, JudgeRules, Limits, Policy, Verify
 from mutagate.system import files, yaml_nodes, yaml_schema
 from mutagate.system.clock import today
 from mutagate.system.errors import Code, MutagateError
@@ -46,6 +47,7 @@ class MutationGate(BaseGate, kw_only=True):
     config: str | None = None
     inputs: list[str] = []
     ignore_changes: list[str] = []
+    ignore: list[IgnoreRule] = []
     sandbox: bool = False
     challenge: list[str] = []
     timeouts: Literal["detected", "fail"] = "detected"
@@ -89,6 +91,7 @@ def read_gate(path: Path, root: Path, gate_types: Mapping[str, type[G]]) -> G:
     gate = yaml_schema.convert(data, gate_types[tool], document, path)
     if isinstance(gate, MutationGate):
         _check_folders(gate, root, document, path)
+        _check_ignore_rules(gate, document, path)
     return gate
 
 
@@ -117,6 +120,17 @@ def _check_folders(gate: MutationGate, root: Path, document: Node, path: Path) -
     may_be_made_by_setup = bool(gate.setup)
     if files.within(root, workdir) is None or not (workdir.is_dir() or may_be_made_by_setup):
         raise not_a_folder("workdir", "`path`")
+
+
+def _check_ignore_rules(gate: MutationGate, document: Node, path: Path) -> None:
+    for index, rule in enumerate(gate.ignore):
+        place = f"{path}:{document.fields['ignore'].items[index].line}"
+        if not any((rule.file, rule.scope, rule.mutator, rule.call, rule.error_message)):
+            message = f"{place}: this rule would ignore everything. Give file, scope, mutator, call or error_message."
+            raise MutagateError(Code.MISSING_KEY, message)
+        if reason_problem(rule.reason):
+            message = f"{place}: the rule's reason is blank or a placeholder. Say why these mutants do not matter."
+            raise MutagateError(Code.INVALID_VALUE, message)
 
 
 def _normalized(key: str, value: object) -> object:

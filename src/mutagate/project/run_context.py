@@ -11,6 +11,15 @@ from mutagate.system.process.runner import Runner
 from mutagate.system.progress import Progress
 
 
+@dataclass(frozen=True)
+class Exploration:
+    """The flags for a search among generated inputs."""
+
+    seconds: float
+    seed: int
+    add_to_corpus: bool
+
+
 @dataclass(frozen=True, kw_only=True)
 class RunOptions:
     """The flags of `mutagate run`."""
@@ -27,8 +36,9 @@ class RunOptions:
     max_time: float | None = None
     timeout: float | None = None
     workers: int | None = None
-    ports: tuple[str, ...] = ()  # these two for a parity gate
+    ports: tuple[str, ...] = ()  # these three for a parity gate
     record_decisions: bool = False
+    exploration: Exploration | None = None
 
     @property
     def may_reuse(self) -> bool:

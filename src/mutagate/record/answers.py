@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from mutagate.core.entry import Entry
 from mutagate.record.compare import Comparison
-from mutagate.record.schema import EntryRecord, GateStatus, MutantRecord, RunStatus
+from mutagate.record.schema import EntryRecord, GateStatus, MutantRecord, RunStatus, Weakening
 
 
 class GateSurvivors(Struct):
@@ -23,6 +23,7 @@ class Survivors(Struct):
 
     status: RunStatus
     gates: list[GateSurvivors]
+    weakenings: list[Weakening] = []
 
 
 class Compared(Struct):

@@ -60,18 +60,22 @@ def mutant_records(assessment: Assessment, redact: Callable[[str], str]) -> list
         )
         if record.verdict in UNDETECTED_VERDICTS:
             record.before, record.after = excerpt_of(source, mutant)
+            record.witness = assessment.index.witnesses.get(identified.id)
         if record.verdict == "unexcused":
             record.pattern = grouper.key(identified)
         records.append(record)
     return records
 
 
-def entry_record(result: EntryResult, move: Move | None, allowlist_line: int, message: str) -> EntryRecord:
+def entry_record(
+    result: EntryResult, move: Move | None, allowlist_file: str, allowlist_line: int, message: str
+) -> EntryRecord:
     fields = structs.asdict(result.match.entry)
     del fields["anchor"], fields["reviewed"]
     record = EntryRecord(
         **fields, state=result.state, allowlist_line=allowlist_line, message=message, recheck=result.recheck
     )
+    record.allowlist_file = allowlist_file
     if result.match.mutant:
         record.mutant = result.match.mutant.id
     if move:

@@ -9,7 +9,27 @@ from mutagate.source.file import Source
 
 _TOKEN = re.compile(r"""\"[^"]*"|'[^']*'|\w+|[<>=!]=?=?|&&|\|\||\+\+|--|[-+*/%&|^]=?|\S""")
 _WORD_PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
-_SYNONYMS = {"and": "&&", "or": "||", "not": "!", "===": "==", "!==": "!=", "True": "true", "False": "false"}
+_SPELLINGS = {
+    "&&": "and",
+    "||": "or",
+    "!": "not",
+    "==": "=== is",
+    "!=": "!==",
+    "true": "True",
+    "false": "False",
+    "null": "None nil undefined",
+    "length": "len Length Count size",
+    "lower": "toLowerCase ToLower ToLowerInvariant to_lowercase",
+    "upper": "toUpperCase ToUpper ToUpperInvariant to_uppercase",
+    "append": "push Add Append",
+    "contains": "includes Contains has",
+    "index": "indexOf IndexOf Index",
+    "startswith": "startsWith StartsWith HasPrefix",
+    "endswith": "endsWith EndsWith HasSuffix",
+}
+_SYNONYMS = {spelling: word for word, spellings in _SPELLINGS.items() for spelling in spellings.split()}
+_LENGTH_CALL = re.compile(r"\blen\(([\w.]+)\)")
+_IS_NOT = re.compile(r"\bis not\b")
 _FILLER = {"self", "this", "if", "elif", "else", "return", "const", "let", "var", "new", "and", "or", "not", "is", "in"}
 _CONSTRUCTORS = ("init", "constructor", "new")
 _LEAST_OVERLAP = 0.5
@@ -44,6 +64,9 @@ def shape_of(mutant: MutantRecord, source: Source) -> Shape:
     line = source.lines[mutant.line - 1]
     old, new = _tokens(mutant.original), _tokens(mutant.replacement)
     before, after = _tokens(line[: mutant.column - 1]), _tokens(line[mutant.end_column - 1 :])
+    if before[-1:] == ["=="] and (old[:1] == ["!"] or new[:1] == ["!"]):  # a `not` after Python's `is`
+        before.pop()
+        old, new = (_tokens(f"is {text}") for text in (mutant.original, mutant.replacement))
     # One tool replaces the operator, and another the whole expression around it.
     while old and new and old[0] == new[0]:
         before.append(old.pop(0))
@@ -76,6 +99,8 @@ def shape_similarity(first: Shape, second: Shape) -> float:
 
 
 def _tokens(text: str) -> list[str]:
+    """In one spelling for all languages, in which `len(x)` is `x.length`."""
+    text = _IS_NOT.sub("!=", _LENGTH_CALL.sub(r"\1.length", text))
     return [_SYNONYMS.get(token, token) for token in _TOKEN.findall(text)]
 
 

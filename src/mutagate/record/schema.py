@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal, TypedDict
 from msgspec import Meta, Struct, structs
 
 from mutagate.core.mutant import CheckResult, FormerEdit, Kind, LeftOut, State, Status, Verdict
+from mutagate.core.rules import IgnoreRule
+from mutagate.core.witness import Witness
 from mutagate.system.errors import MutagateError, explain
 from mutagate.system.process.log import Command
 from mutagate.system.text import well_formed
@@ -51,6 +53,9 @@ class Counts(TypedDict, total=False):
     stale: int
     unchecked: int
     recheck: int
+    refuted: int
+    ignored_by_rule: int  # among `ignored`
+    stale_rules: int
     left_out: int
     unmutated: int
     confirmed: int
@@ -108,6 +113,7 @@ class MutantRecord(Struct, omit_defaults=True, gc=False):
     after: tuple[str, ...] = ()
     pattern: str = ""
     siblings: tuple[Sibling, ...] = ()
+    witness: Witness | None = None
 
     @property
     def location(self) -> str:
@@ -140,6 +146,7 @@ class EntryRecord(Struct, kw_only=True, gc=False):
     expires: str | None
     state: State
     allowlist_line: int
+    allowlist_file: str | None = None  # from the repository root
     mutant: str | None = None
     message: str = ""
     recheck: bool = False
@@ -153,6 +160,25 @@ class Violation(Struct):
     file: str
     line: int
     message: str
+
+
+class RuleRecord(Struct):
+    """One of a gate's `ignore` rules. It is stale if it leaves out nothing in a full run."""
+
+    rule: IgnoreRule
+    mutants: int
+    stale: bool
+
+
+class Weakening(Struct, frozen=True):
+    """A change since the merge base that may let the gate pass with less tested. `file` is from the repository root."""
+
+    gate: str
+    kind: Literal["entry", "gate file", "tool config", "suppression", "generated code", "left out"]
+    file: str
+    line: int
+    message: str
+    code: tuple[str, ...] = ()  # as lines of a diff
 
 
 class Partial(Struct):
@@ -189,6 +215,7 @@ class Cell(Struct, kw_only=True):
     reason: str = ""
     error_code: str | None = None
     differences: list[Difference] = []
+    differences_cut: int = 0  # how many more there were
     evidence: str = ""
     passes: int = 0
     runs: int = 0
@@ -236,6 +263,7 @@ class GateRecord(Struct, kw_only=True):
     entries: list[EntryRecord] = []
     violations: list[Violation] = []
     left_out: list[LeftOut] = []
+    ignore_rules: list[RuleRecord] = []
     cells: list[Cell] = []
     code_digest: str | None = None  # of the gate file, and the port's sources and tests
     sources: dict[str, str] = {}  # the digest of each file that has mutants
@@ -274,6 +302,7 @@ class RunRecord(Struct, kw_only=True):
     git_prefix: str = ""  # the way from the top of the git repository to the folder that holds gates/
     platform: str = ""
     mutagate_version: str = ""
+    weakenings: list[Weakening] = []  # only with --since
     gates: list[GateRecord]
 
     @property

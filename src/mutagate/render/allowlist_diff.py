@@ -56,5 +56,5 @@ def _differences(old: Entry, new: Entry) -> str:
         if key == "anchor":
             text += "- its anchor changed\n"
         else:
-            text += f"- {escape(f'{key} was: ' + (value or 'not set'))}\n"
+            text += f"- {escape(f'{key} was: ' + str(value or 'not set'))}\n"
     return text

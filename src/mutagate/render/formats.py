@@ -14,7 +14,7 @@ from mutagate.render.labels import Sources
 
 def _survivors(record: RunRecord) -> str:
     gates = [GateSurvivors(gate.name, gate.status, gate.reason, gate.survivors) for gate in record.gates]
-    return escape_json(msgspec.json.encode(Survivors(record.status, gates)).decode()) + "\n"
+    return escape_json(msgspec.json.encode(Survivors(record.status, gates, record.weakenings)).decode()) + "\n"
 
 
 FORMATS: dict[str, Callable[[RunRecord, Sources], str]] = {

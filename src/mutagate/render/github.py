@@ -5,15 +5,14 @@ from collections import Counter
 from mutagate.record.schema import RunRecord
 from mutagate.render.escape import escape_lines
 from mutagate.render.labels import Sources
-from mutagate.render.problems import Problem, all_problems
+from mutagate.render.problems import WEAKENING, Problem, all_problems
 
 # GitHub shows 10 errors and 10 warnings of a step, and drops the rest without a word.
 _MOST_PER_LEVEL = 10
 
 
 def render(record: RunRecord, sources: Sources) -> str:
-    problems = all_problems(record)
-    problems.sort(key=lambda problem: (problem.level, not problem.rule.startswith("gate-")))
+    problems = _in_turns(all_problems(record))
     lines = []
     seen: Counter[str] = Counter()
     for problem in problems:
@@ -23,6 +22,17 @@ def render(record: RunRecord, sources: Sources) -> str:
     if len(lines) < len(problems):
         lines.append(f"::notice title=mutagate::{len(problems) - len(lines)} more findings are in the job summary.\n")
     return "".join(lines)
+
+
+def _in_turns(problems: list[Problem]) -> list[Problem]:
+    """The weakenings first. Within each kind the gates take turns, so that none uses up all the annotations."""
+    turns: Counter[object] = Counter()
+    ranks = []
+    for index, problem in enumerate(problems):
+        kind = (problem.rule != WEAKENING, problem.level, not problem.rule.startswith("gate-"))
+        turns[kind, problem.gate] += 1
+        ranks.append((kind, turns[kind, problem.gate], index))
+    return [problems[index] for _, _, index in sorted(ranks)]
 
 
 def _annotation(problem: Problem) -> str:

@@ -7,16 +7,20 @@ from importlib import resources
 import msgspec
 from msgspec import Struct
 
-from mutagate.record.schema import EntryRecord, GateRecord, MutantRecord, RunRecord
+from mutagate.record.schema import EntryRecord, GateRecord, MutantRecord, RunRecord, Weakening
 from mutagate.render import labels
 from mutagate.render.escape import escape_json
 from mutagate.render.labels import Sources
-from mutagate.render.matrix import Matrix, cell_details, cell_text, matrices
+from mutagate.render.matrix import Matrix, cell_text, failures, matrices
 
 
 def render(record: RunRecord, sources: Sources) -> str:
     run = {"id": record.run_id, "status": record.status, "started": record.started, "git": record.git}
-    data = msgspec.json.encode(run | {"gates": [_gate(gate, sources) for gate in record.gates]}).decode()
+    findings = {
+        "weakenings": list(map(_weakening, record.weakenings)),
+        "gates": [_gate(gate, sources) for gate in record.gates],
+    }
+    data = msgspec.json.encode(run | findings).decode()
     folder = resources.files(__package__) / "page"
     page, style, script = (folder.joinpath(name).read_text("utf-8") for name in ("page.html", "page.css", "page.js"))
     return (
@@ -28,7 +32,7 @@ def render(record: RunRecord, sources: Sources) -> str:
 
 _GATE_FIELDS = ("name", "tool", "tool_version", "status", "reason", "counts", "violations")
 _MUTANT_FIELDS = ("id", "line", "column", "end_line", "end_column", "scope", "mutator", "verdict", "before", "after")
-_ENTRY_FIELDS = ("file", "scope", "line", "original", "replacement", "kind", "reason")
+_ENTRY_FIELDS = ("file", "scope", "line", "original", "replacement", "kind", "reason", "mutant")
 _APPROVAL_FIELDS = ("approved_by", "approved_on", "expires")
 
 
@@ -39,24 +43,60 @@ def _gate(gate: GateRecord, sources: Sources) -> dict[str, object]:
         "notes": [*gate.notes, *gate.advice, *(f"Timeout at {text}" for text in labels.timeout_lines(gate))],
         "files": _files(gate, sources),
         "entries": list(map(_entry, gate.entries)),
-        "left_out": labels.left_out_lines(gate),
+        "left_out": [*labels.left_out_lines(gate), *(f"Ignore rule {text}" for text in labels.rule_lines(gate))],
+        "section": _section_with_the_cause(gate),
         "matrices": list(map(_matrix, matrices(gate))),
     }
+
+
+def _weakening(weakening: Weakening) -> dict[str, object]:
+    return {"kind": weakening.kind, "text": labels.weakening_line(weakening), "code": weakening.code}
+
+
+def _section_with_the_cause(gate: GateRecord) -> str:
+    if any(cell.blocks_the_gate for cell in gate.cells):
+        return "parity"
+    if gate.status != "failed":
+        return "gaps"
+    if gate.survivors:
+        return "files"
+    if gate.violations or gate.counts.get("stale_rules"):
+        return "gaps"
+    return "parity" if gate.cells else "entries"
 
 
 def _files(gate: GateRecord, sources: Sources) -> list[dict[str, object]]:
     used_entries = gate.used_entries
     verdicts: dict[str, Counter[str]] = defaultdict(Counter)
     shown: dict[str, list[object]] = defaultdict(list)
+    detected: dict[str, list[object]] = defaultdict(list)
     for mutant in gate.mutants:
         verdicts[mutant.file][mutant.verdict] += 1
-        if mutant.verdict != "detected":
+        if mutant.verdict == "detected":
+            place = (mutant.id, mutant.line, mutant.column, mutant.scope)
+            detected[mutant.file].append((*place, mutant.mutator, labels.change(mutant), mutant.status))
+        else:
             shown[mutant.file].append(_mutant(gate, mutant, used_entries.get(mutant.id)))
+
     files: list[dict[str, object]] = []
     for file, counts in verdicts.items():
         source = sources.get(file) if shown[file] else None
-        files.append({"path": file, "counts": dict(counts), "mutants": shown[file], "source": source})
+        mutants = {"mutants": shown[file], "detected": detected[file]}
+        files.append({"path": file, "counts": dict(counts), "source": source, **mutants})
     return files
+
+
+def _matrix(matrix: Matrix) -> dict[str, object]:
+    rows = []
+    for name, cells in matrix.rows.items():
+        rows.append([name, [[cell.status, cell_text(cell)] for cell in cells]])
+    return {
+        "title": matrix.title,
+        "columns": matrix.columns,
+        "rows": rows,
+        "failures": list(failures(matrix)),
+        "has_failed": any(cell.status in ("failed", "error") for cell in matrix.cells),
+    }
 
 
 def _mutant(gate: GateRecord, mutant: MutantRecord, entry: EntryRecord | None) -> dict[str, object]:
@@ -64,11 +104,12 @@ def _mutant(gate: GateRecord, mutant: MutantRecord, entry: EntryRecord | None) -
         "change": labels.change(mutant),
         "status_label": labels.status_label(mutant),
         "tests": mutant.covered_by[:5],
-        "siblings": labels.evidence(mutant),
+        "evidence": labels.evidence(mutant),
     }
     if entry:
         data["reason"] = entry.reason
     if mutant.verdict == "unexcused":
+        data["remedy"] = labels.remedy(mutant)
         data["command"] = labels.approve_command(gate, mutant)
     return data
 
@@ -76,14 +117,6 @@ def _mutant(gate: GateRecord, mutant: MutantRecord, entry: EntryRecord | None) -
 def _entry(entry: EntryRecord) -> dict[str, object]:
     described = {"state": labels.entry_label(entry), "message": labels.entry_message(entry)}
     return _fields(entry, _ENTRY_FIELDS + _APPROVAL_FIELDS) | described
-
-
-def _matrix(matrix: Matrix) -> dict[str, object]:
-    rows = []
-    for name, cells in matrix.rows.items():
-        rows.append([name, [[cell.status, cell_text(cell)] for cell in cells]])
-    details = [[cell.label, cell_details(cell)] for cell in matrix.cells if cell.status != "passed"]
-    return {"title": matrix.title, "columns": matrix.columns, "rows": rows, "details": details}
 
 
 def _fields(record: Struct, names: Iterable[str]) -> dict[str, object]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from mutagate.record.schema import GateRecord, MutantRecord, RunRecord
+from mutagate.record.schema import GateRecord, MutantRecord, RunRecord, Weakening
 from mutagate.render import labels
 from mutagate.render.escape import escape_controls
 from mutagate.render.labels import Sources
@@ -25,17 +25,30 @@ class _Case(NamedTuple):
 
 def render(record: RunRecord, sources: Sources) -> str:
     root = Element("testsuites", name="mutagate")
-    root.extend(map(_suite, record.gates))
+    if record.weakenings:
+        root.append(
+            _suite(labels.weakenings_title(record.weakenings), list(map(_weakening_case, record.weakenings)), 0)
+        )
+    root.extend(map(_gate_suite, record.gates))
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
 
 
-def _suite(gate: GateRecord) -> Element:
+def _weakening_case(weakening: Weakening) -> _Case:
+    name = f"{weakening.file}:{weakening.line} {weakening.message}"
+    return _Case(f"{weakening.gate}.weakenings", name, "skipped", [weakening.message, *weakening.code])
+
+
+def _gate_suite(gate: GateRecord) -> Element:
     cases = []
     for case in _cases(gate):
         if case.tag and gate.informational:
             case = case._replace(tag="skipped")
         cases.append(case)
+    return _suite(gate.name, cases, gate.seconds)
+
+
+def _suite(name: str, cases: list[_Case], seconds: float) -> Element:
     tags = Counter(case.tag for case in cases)
     suite = Element(
         "testsuite",
@@ -43,8 +56,8 @@ def _suite(gate: GateRecord) -> Element:
         failures=str(tags["failure"]),
         errors=str(tags["error"]),
         skipped=str(tags["skipped"]),
-        name=escape_controls(gate.name),
-        time=str(gate.seconds),
+        name=escape_controls(name),
+        time=str(seconds),
     )
     for case in cases:
         element = SubElement(suite, "testcase", classname=escape_controls(case.group), name=escape_controls(case.name))
@@ -78,5 +91,5 @@ def _cases(gate: GateRecord) -> Iterator[_Case]:
 
 def _mutant_case(gate: GateRecord, mutant: MutantRecord, tag: str, outcome: str) -> _Case:
     lines = [f"{labels.change(mutant)}: {outcome}", mutant.location, *labels.diff_lines(mutant.before, mutant.after)]
-    lines += [*labels.evidence(mutant), labels.approve_command(gate, mutant)]
+    lines += [*labels.evidence(mutant), labels.next_step(gate, mutant)]
     return _Case(f"{gate.name}.{mutant.file}", f"{mutant.scope} {mutant.mutator} {mutant.id}".strip(), tag, lines)

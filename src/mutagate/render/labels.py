@@ -1,12 +1,17 @@
 """The short texts that several formats share."""
 
+import json
 import math
 import shlex
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
+import msgspec
+
 from mutagate.core.mutant import UNDETECTED_VERDICTS
-from mutagate.record.schema import EntryRecord, GateRecord, MutantRecord, Partial
+from mutagate.core.rules import IgnoreRule
+from mutagate.core.witness import Witness
+from mutagate.record.schema import EntryRecord, GateRecord, MutantRecord, Partial, RuleRecord, Weakening
 from mutagate.system.text import pluralize, truncate
 
 Sources = Mapping[str, str]
@@ -14,6 +19,7 @@ Sources = Mapping[str, str]
 
 _STATUS_WORDS = {"no_coverage": "not covered", "timeout": "timed out", "unmutated": "has no mutant"}
 _SMALLEST_GROUP = 3
+_LONGEST_WITNESS = 600
 
 
 def entries_to_look_at(gate: GateRecord) -> list[EntryRecord]:
@@ -55,6 +61,12 @@ def change(mutant: MutantRecord) -> str:
     return f"`{truncate(mutant.original)}` → `{truncate(mutant.replacement)}`"
 
 
+def changed_code(mutant: MutantRecord) -> str:
+    """One line for a member of a group: its function, and its line as the mutant has it."""
+    code = " ".join(" ".join(mutant.after or mutant.before).split())
+    return f"{mutant.scope}: {truncate(code, 100)}".removeprefix(": ")
+
+
 def diff_lines(before: Iterable[str], after: Iterable[str]) -> list[str]:
     return [f"- {text}" for text in before] + [f"+ {text}" for text in after]
 
@@ -79,13 +91,6 @@ def outcome(mutant: MutantRecord) -> str:
     return status_label(mutant)
 
 
-def remedy(mutant: MutantRecord) -> str:
-    """The first choice for a survivor, before approving it."""
-    if mutant.status == "unmutated":
-        return "Have the tool mutate it, `exclude` its file"
-    return "Kill it with a test"
-
-
 def timeout_lines(gate: GateRecord) -> list[str]:
     """A timeout counts as detected although no test failed, so each is shown."""
     lines = []
@@ -108,12 +113,61 @@ def coverage_line(gate: GateRecord) -> str:
     return text
 
 
+def remedy(mutant: MutantRecord) -> str:
+    """The first choice for a survivor, before approving it."""
+    if mutant.status == "unmutated":
+        return "Have the tool mutate it, `exclude` its file"
+    if mutant.witness:
+        return "Kill it with a test of that input"
+    return "Kill it with a test"
+
+
+def next_step(gate: GateRecord, mutant: MutantRecord) -> str:
+    return f"{remedy(mutant)}, or: {approve_command(gate, mutant)}"
+
+
 def evidence(mutant: MutantRecord) -> list[str]:
-    return [f"sibling {sibling.summary}" for sibling in mutant.siblings]
+    lines = witness_lines(mutant.witness) if mutant.witness else []
+    return lines + [f"sibling {sibling.summary}" for sibling in mutant.siblings]
+
+
+def witness_lines(witness: Witness) -> list[str]:
+    return [
+        f"witness: {truncate(witness.input, _LONGEST_WITNESS)}",
+        f"unmutated, it gives {truncate(witness.unmutated, _LONGEST_WITNESS)}",
+        f"mutated, it gives {truncate(witness.mutated, _LONGEST_WITNESS)}",
+    ]
+
+
+def weakenings_title(weakenings: list[Weakening]) -> str:
+    return f"{pluralize(len(weakenings), 'change')} that may weaken the gates"
+
+
+def weakening_line(weakening: Weakening) -> str:
+    return f"{weakening.gate}: {weakening.file}:{weakening.line} {weakening.message}"
+
+
+def rule_keys(rule: IgnoreRule) -> str:
+    keys = msgspec.to_builtins(rule)
+    del keys["reason"]
+    return ", ".join(f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in keys.items())
+
+
+def rule_line(record: RuleRecord) -> str:
+    rule = f"{{{rule_keys(record.rule)}}}"
+    if record.stale:
+        return f"{rule} is stale: it matches no mutant. Remove it from the gate file."
+    return f"{rule} leaves out {pluralize(record.mutants, 'mutant')}: {record.rule.reason}"
+
+
+def rule_lines(gate: GateRecord) -> list[str]:
+    return [rule_line(record) for record in gate.ignore_rules if record.mutants or record.stale]
 
 
 def approve_command(gate: GateRecord, mutant: MutantRecord, *, group: bool = False) -> str:
     selector = f"--like {mutant.id}" if group else mutant.id
+    if mutant.witness:
+        selector += " --kind debt"
     return f'mutagate approve {shlex.quote(gate.name)} {selector} --reason "<why>"'
 
 
@@ -192,8 +246,10 @@ def _mutation_summary(gate: GateRecord) -> str:
     functions = Counter[str](mutant.verdict for mutant in gate.mutants if mutant.status == "unmutated")
     if functions:
         summary += f"; functions with no mutant: {', '.join(_nonzero(functions, ('excused', 'debt', 'unexcused')))}"
-    if entries := _nonzero(gate.counts, ("stale", "ambiguous", "expired", "unchecked", "recheck")):
+    if entries := _nonzero(gate.counts, ("refuted", "stale", "ambiguous", "expired", "unchecked", "recheck")):
         summary += f"; entries: {', '.join(entries)}"
+    if stale_rules := gate.counts.get("stale_rules"):
+        summary += f"; {pluralize(stale_rules, 'stale rule')}"
     return summary
 
 

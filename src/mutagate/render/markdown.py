@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from mutagate.record.schema import GateRecord, MutantRecord, RunRecord
+from mutagate.record.schema import GateRecord, MutantRecord, RunRecord, Weakening
 from mutagate.render import labels
 from mutagate.render.escape import escape_controls
 from mutagate.render.labels import Sources
@@ -38,19 +38,31 @@ class _Block(NamedTuple):
 
 
 def render(record: RunRecord, sources: Sources, most_bytes: int = MOST_BYTES) -> str:
-    pieces = [_summary_table(record)]
+    heading = f"## mutagate: {record.status}"
+    pieces = [f"{heading}\n"]
+    if record.weakenings:
+        pieces = [f"{heading}, with {labels.weakenings_title(record.weakenings)}\n"]
+        pieces += _fitting(list(map(_weakening, record.weakenings)), most_bytes // 2)
+    pieces.append(_summary_table(record))
     sections = {}
     for gate in record.gates:
         if blocks := list(_blocks(gate)):
             sections[gate.name] = blocks
-    room_for_each = (most_bytes - len(pieces[0].encode())) // max(len(sections), 1) - _HEADING_BYTES
+    room_for_each = (most_bytes - len("\n".join(pieces).encode())) // max(len(sections), 1) - _HEADING_BYTES
     for name, blocks in sections.items():
         pieces += [f"### {escape(name)}\n", *_fitting(blocks, room_for_each)]
     return "\n".join(pieces)
 
 
+def _weakening(weakening: Weakening) -> _Block:
+    text = f"**{weakening.kind}** {escape(labels.weakening_line(weakening))}\n"
+    if weakening.code:
+        text += f"\n{fenced(weakening.code, 'diff')}"
+    return _Block(text)
+
+
 def _summary_table(record: RunRecord) -> str:
-    table = f"## mutagate: {record.status}\n\n| gate | status | result |\n|---|---|---|\n"
+    table = "| gate | status | result |\n|---|---|---|\n"
     for gate in record.gates:
         parts = [
             labels.summary_line(gate),
@@ -100,11 +112,12 @@ def _survivors(gate: GateRecord, group: list[MutantRecord]) -> str:
     for item in labels.evidence(first):
         text += f"\n- {escape(item)}\n"
     if others:
-        listed = [f"{other.location} ({other.id})" for other in others[:_MOST_OF_A_GROUP]]
+        listed = [f"{other.location} {other.id} {labels.changed_code(other)}" for other in others[:_MOST_OF_A_GROUP]]
         if len(others) > _MOST_OF_A_GROUP:
             listed.append("…")
-        text += f"\nAnd {len(others)} more of this pattern: {escape(', '.join(listed))}\n"
-    return f"{text}\n{fenced([labels.approve_command(gate, first, group=bool(others))], 'sh')}"
+        text += f"\nAnd {len(others)} more of this pattern:\n\n{fenced(listed)}"
+    command = labels.approve_command(gate, first, group=bool(others))
+    return f"{text}\n{escape(labels.remedy(first))}, or:\n\n{fenced([command], 'sh')}"
 
 
 def _matrix_table(matrix: Matrix) -> str:
@@ -120,11 +133,13 @@ def _list_items(gate: GateRecord) -> Iterator[str]:
     for entry in labels.entries_to_look_at(gate):
         yield f"{labels.entry_label(entry)} entry: {labels.entry_title(entry)}: {labels.entry_message(entry)}"
     for mutant in gate.mutants:
-        if mutant.siblings and mutant.verdict != "unexcused":
+        if mutant.verdict != "unexcused":
             for item in labels.evidence(mutant):
                 yield f"approved {mutant.location}: {item}"
     for text in labels.timeout_lines(gate):
         yield f"timeout: {text}"
+    for text in labels.rule_lines(gate):
+        yield f"ignore rule: {text}"
     for text in labels.left_out_lines(gate):
         yield f"left out: {text}"
     for note in (*gate.notes, *gate.advice):

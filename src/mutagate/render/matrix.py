@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mutagate.record.schema import Cell, GateRecord
+from mutagate.system.text import pluralize
 
 
 class Matrix(NamedTuple):
@@ -33,19 +34,36 @@ def cell_text(cell: Cell) -> str:
         text += f" {cell.passes}/{cell.runs}"
     if cell.should_passed < cell.should_total:
         text += f" should {cell.should_passed}/{cell.should_total}"
-    if cell.kind == "suite" and cell.evidence:
+    if cell.kind in ("suite", "generated") and cell.evidence:
         text += f" ({cell.evidence})"
     return text
 
 
 def cell_details(cell: Cell) -> list[str]:
+    """A difference that comes in several cases or steps is given once."""
     reason = cell.reason
     if cell.runs > 1:
         reason += f" ({cell.passes} of {cell.runs} runs passed)"
     lines = reason.split("\n")
+    sources: dict[str, list[str]] = {}
     for field in cell.differences:
-        lines.append(f"{field.path or '(all)'}: expected {field.expected}, got {field.actual}, by {field.source}")
+        difference = f"{field.path or '(all)'}: expected {field.expected}, got {field.actual}"
+        sources.setdefault(difference, []).append(field.source)
+    for difference, (first, *others) in sources.items():
+        lines.append(f"{difference}, by {first}" + (f" and {len(others)} more" if others else ""))
+    if cell.differences_cut:
+        lines.append(f"… and {pluralize(cell.differences_cut, 'more difference')}")
     return lines
+
+
+def failures(matrix: Matrix) -> Iterator[str]:
+    """What is wrong with the cells that did not pass: each cause once, after the names of its cells."""
+    cells_by_cause: dict[str, list[str]] = {}
+    for cell in matrix.cells:
+        if cell.status != "passed":
+            cells_by_cause.setdefault("\n".join(cell_details(cell)), []).append(cell.label)
+    for cause, names in cells_by_cause.items():
+        yield f"{', '.join(names)}: {cause}"
 
 
 def _title(cell: Cell) -> str:

@@ -11,6 +11,7 @@ from mutagate.source.text import short_hash
 Level = Literal["error", "warning"]
 
 
+WEAKENING = "weakening"
 _WHAT_HAPPENED = {"no_coverage": "is not covered", "unmutated": "stands for a function with no mutant"}
 
 
@@ -23,6 +24,7 @@ class Problem(NamedTuple):
     message: str
     fingerprint: str
     file: str
+    gate: str
     line: int = 1
     mutant: MutantRecord | None = None
 
@@ -51,11 +53,29 @@ def gate_problems(gate: GateRecord, prefix: str) -> list[Problem]:
     return [problem._replace(file=prefix + problem.file) for problem in problems]
 
 
+def weakening_problems(record: RunRecord) -> list[Problem]:
+    problems = []
+    for weakening in record.weakenings:
+        problem = Problem(
+            level="warning",
+            rule=WEAKENING,
+            title=f"{weakening.gate}: this may weaken the gate ({weakening.kind})",
+            message="\n".join([weakening.message, *weakening.code]),
+            fingerprint=short_hash(repr(weakening)),
+            file=record.git_prefix + weakening.file,
+            gate=weakening.gate,
+            line=weakening.line,
+        )
+        problems.append(problem)
+    return problems
+
+
 def all_problems(record: RunRecord) -> list[Problem]:
+    """The weakenings, and then the rest, worst first."""
     problems = []
     for gate in record.gates:
         problems += gate_problems(gate, record.git_prefix)
-    return sorted(problems, key=lambda problem: problem.level)
+    return weakening_problems(record) + sorted(problems, key=lambda problem: problem.level)
 
 
 def _survivor_problem(gate: GateRecord, mutant: MutantRecord, level: Level) -> Problem:
@@ -65,7 +85,8 @@ def _survivor_problem(gate: GateRecord, mutant: MutantRecord, level: Level) -> P
         level=level,
         rule=mutant.mutator,
         title=f"{gate.name}: {mutant.mutator} {what_happened}",
-        message="\n".join([summary, *labels.evidence(mutant), labels.approve_command(gate, mutant)]),
+        message="\n".join([summary, *labels.evidence(mutant), labels.next_step(gate, mutant)]),
+        gate=gate.name,
         fingerprint=mutant.id,
         file=mutant.file,
         line=mutant.line,
@@ -84,7 +105,12 @@ def _other_findings(gate: GateRecord, level: Level) -> Iterator[_Finding]:
     for entry in labels.entries_to_look_at(gate):
         message = f"{labels.entry_title(entry)}: {labels.entry_message(entry)}"
         rule = f"{labels.entry_label(entry)}-entry"
-        yield _Finding("warning", rule, message, gate.allowlist or "", entry.allowlist_line, (message, entry.mutant))
+        file = entry.allowlist_file or gate.allowlist or ""
+        yield _Finding("warning", rule, message, file, entry.allowlist_line, (message, entry.mutant))
+    for record in gate.ignore_rules:
+        if record.stale:
+            message = labels.rule_line(record)
+            yield _Finding("warning", "stale-rule", message, gate.gate_file, identity=(message,))
 
 
 def _problem(gate: GateRecord, finding: _Finding) -> Problem:
@@ -96,5 +122,6 @@ def _problem(gate: GateRecord, finding: _Finding) -> Problem:
         message=finding.message,
         fingerprint=short_hash(repr((gate.name, rule, finding.file, finding.identity))),
         file=finding.file,
+        gate=gate.name,
         line=finding.line,
     )

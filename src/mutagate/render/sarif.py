@@ -7,7 +7,7 @@ from mutagate.record.schema import GateRecord, RunRecord
 from mutagate.render import labels
 from mutagate.render.escape import escape_lines
 from mutagate.render.labels import Sources
-from mutagate.render.problems import Problem, gate_problems
+from mutagate.render.problems import Problem, gate_problems, weakening_problems
 
 _MOST_RUNS = 20
 _MOST_RESULTS = 5_000  # of a run; GitHub takes 25,000 and keeps these
@@ -28,7 +28,13 @@ def render(record: RunRecord, sources: Sources) -> str:
 
 
 def _run(record: RunRecord, gates: list[GateRecord]) -> dict[str, object]:
+    # Those of a gate that was removed go with the first gate.
+    names = {gate.name for gate in gates}
+    others = {gate.name for gate in record.gates} - names
     problems = []
+    for problem in weakening_problems(record):
+        if problem.gate in names or (problem.gate not in others and gates[0] is record.gates[0]):
+            problems.append(problem)
     notices = []
     for gate in gates:
         problems += gate_problems(gate, record.git_prefix)

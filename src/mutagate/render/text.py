@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from mutagate.record.schema import GateRecord, MutantRecord, RunRecord
+from mutagate.record.schema import GateRecord, MutantRecord, RunRecord, Weakening
 from mutagate.render import labels
 from mutagate.render.escape import escape_controls
-from mutagate.render.matrix import Matrix, cell_details, cell_text, matrices
+from mutagate.render.matrix import Matrix, cell_text, failures, matrices
 from mutagate.source.text import shared_length
 from mutagate.system.text import pluralize
 
@@ -60,6 +60,8 @@ def coloured(removed: list[str], added: list[str], lead: int = 1) -> list[Text]:
 
 
 def render(record: RunRecord, path: str) -> Iterator[Text]:
+    if record.weakenings:
+        yield from _weakenings(record.weakenings)
     for gate in record.gates:
         if details := list(_details(gate)):
             yield line((f"── {gate.name} ".ljust(60, "─"), "bold"))
@@ -74,7 +76,19 @@ def render(record: RunRecord, path: str) -> Iterator[Text]:
         yield line((f"{gate.name:<{width}}  ", "bold"), status, "  " + "; ".join(filter(None, parts)))
         if coverage := labels.coverage_line(gate):
             yield line(" " * (width + 11), (coverage, "dim"))
+    if record.weakenings:
+        yield line((f"To review: {labels.weakenings_title(record.weakenings)}, listed first.", "yellow"))
     yield line((f"Record: {path}", "dim"))
+
+
+def _weakenings(weakenings: list[Weakening]) -> Iterator[Text]:
+    yield line((f"── {labels.weakenings_title(weakenings)} ".ljust(60, "─"), "bold yellow"))
+    for weakening in weakenings[:_MOST_GROUPS]:
+        yield line((f"  {weakening.kind} ", "yellow"), labels.weakening_line(weakening))
+        for text in weakening.code:
+            yield line((f"    {text}", {"-": "red", "+": "green"}.get(text[:1], "")))
+    yield from _cut(len(weakenings) - _MOST_GROUPS)
+    yield line()
 
 
 def _details(gate: GateRecord) -> Iterator[Text]:
@@ -97,6 +111,8 @@ def _details(gate: GateRecord) -> Iterator[Text]:
     yield from _short_list("timeout", labels.timeout_lines(gate))
     yield from _short_list("no verdict", crashed)
     yield from _short_list("varies", unstable)
+    for text in labels.rule_lines(gate):
+        yield line(("  ignore rule ", "dim"), text)
     yield from _short_list("left out", labels.left_out_lines(gate))
     for note in (*gate.notes, *gate.advice):
         yield line(("  note ", "dim"), note)
@@ -112,7 +128,7 @@ def _survivors(gate: GateRecord) -> Iterator[Text]:
         if others:
             yield line((f"    and {len(others)} more of this pattern:", "bold"))
             for other in others[:_MOST_LISTED]:
-                yield line(f"      {other.location}  ", (other.id, "yellow"))
+                yield line(f"      {other.location}  ", (other.id, "yellow"), f"  {labels.changed_code(other)}")
             yield from _cut(len(others) - _MOST_LISTED, "      ")
         yield line(
             (f"    {labels.remedy(first)}, or: ", "dim"), labels.approve_command(gate, first, group=bool(others))
@@ -126,9 +142,9 @@ def _survivors(gate: GateRecord) -> Iterator[Text]:
 
 def _entries(gate: GateRecord) -> Iterator[Text]:
     entries = labels.entries_to_look_at(gate)
-    with_siblings = {mutant.id: mutant for mutant in gate.mutants if mutant.siblings}
+    with_siblings = {mutant.id: mutant for mutant in gate.mutants if mutant.siblings and not mutant.witness}
     for entry in entries[:_MOST_GROUPS]:
-        place = f"{gate.allowlist}:{entry.allowlist_line}"
+        place = f"{entry.allowlist_file or gate.allowlist}:{entry.allowlist_line}"
         yield line((f"  {labels.entry_label(entry)} ", "yellow"), f"{place}  {labels.entry_title(entry)}")
         yield line(f"    {labels.entry_message(entry)}")
         if entry.mutant in with_siblings:
@@ -150,12 +166,8 @@ def _matrix(matrix: Matrix) -> Iterator[Text]:
     for name, cells in matrix.rows.items():
         pieces = [(cell_text(cell).ljust(cell_width), STATUS_STYLES.get(cell.status, "yellow")) for cell in cells]
         yield line((f"    {name:<{name_width}}", "dim"), *pieces)
-    cells_by_cause: dict[str, list[str]] = {}
-    for cell in matrix.cells:
-        if cell.status != "passed":
-            cells_by_cause.setdefault("\n".join(cell_details(cell)), []).append(cell.label)
-    for cause, names in cells_by_cause.items():
-        yield from quoted(f"{', '.join(names)}: {cause}", "    ")
+    for failure in failures(matrix):
+        yield from quoted(failure, "    ")
 
 
 def _short_list(label: str, items: list[str]) -> Iterator[Text]:

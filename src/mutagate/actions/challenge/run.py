@@ -4,22 +4,27 @@ import contextlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mutagate.actions.challenge.challengers import Challenger, CommandChallenger, CorpusChallenger, Witness
+from mutagate.actions.challenge.challengers import Challenger, CommandChallenger
+from mutagate.actions.challenge.corpus import CorpusChallenger
 from mutagate.actions.challenge.targets import ChallengeTarget
 from mutagate.actions.load import load_gate
 from mutagate.adapters import tool_of
+from mutagate.allowlist.refutations import replace_refutations
+from mutagate.core.entry import entry_for
+from mutagate.core.identity import Scopes, identify_one
+from mutagate.core.witness import Refutation, Witness
 from mutagate.mutation.verification.edited_copy import EditedCopy
 from mutagate.parity.config import ParityGate
+from mutagate.parity.driver import Driver
 from mutagate.project.gate_file import expand_env
 from mutagate.project.port import Port
+from mutagate.project.run_context import Exploration
 from mutagate.project.sandbox import copy_of
 from mutagate.system import files
 from mutagate.system.errors import Code, MutagateError
 from mutagate.system.process.log import CommandLog
 from mutagate.system.process.runner import Runner
 from mutagate.system.tempdir import scratch_folder
-
-# A change within one second, to a file of the same size, would leave Python with the old bytecode.
 
 
 class ChallengeResult(NamedTuple):
@@ -41,39 +46,57 @@ class _ParityDriver(NamedTuple):
 class Challenge:
     """The challenge of one port. Creating it checks that the port can be challenged."""
 
-    def __init__(self, port: Port) -> None:
+    def __init__(self, port: Port, options: Exploration) -> None:
         if tool_of(port).apply is None:
             message = (
                 f"{port.gate.tool} gives no replacement code, so its mutants cannot be applied. Review them instead."
             )
             raise MutagateError(Code.CANNOT_CHALLENGE, message)
         self._port = port
+        self._options = options
         self._parity = None if port.gate.challenge else _find_parity_driver(port)
 
     def run(self, targets: list[ChallengeTarget]) -> Iterator[ChallengeResult]:
-        with self._throwaway_copy() as (copy, challenger):
+        """Each finding is kept at once: a witness for the gate to see, and the end of one that no longer stands."""
+        with contextlib.ExitStack() as resources:
+            copy, challenger = self._set_up(resources)
             _check_copy_is_used(copy, challenger, sorted({target.mutant.file for target in targets}))
             for target in targets:
                 try:
                     with copy.with_mutant(target.mutant):
-                        witness = challenger.witness()
+                        finding = challenger.challenge(target)
                 except MutagateError as error:
-                    yield ChallengeResult(target, challenger.effort, error=error)
+                    yield ChallengeResult(target, "", error=error)
                 else:
-                    yield ChallengeResult(target, challenger.effort, witness)
+                    self._keep(target, finding.witness)
+                    yield ChallengeResult(target, *finding)
+
+    def _keep(self, target: ChallengeTarget, witness: Witness | None) -> None:
+        port, mutant = self._port, target.mutant
+        refutations = []
+        if witness:
+            identified = identify_one(mutant, port.checkout[mutant.file], Scopes())
+            refutations.append(Refutation(entry_for(identified, port.entry_path(mutant.file), "debt", ""), witness))
+        if refutations or target.refutations:
+            replace_refutations(port, target.refutations, refutations)
+
+    def _set_up(self, resources: contextlib.ExitStack) -> tuple[EditedCopy, Challenger]:
+        copy, runner = resources.enter_context(self._throwaway_copy())
+        if self._parity is None:
+            return EditedCopy(copy, self._port), CommandChallenger(copy, runner)
+        gate, name = self._parity
+        second_copy, second_runner = resources.enter_context(self._throwaway_copy())
+        unmutated, mutated = Driver(name, gate, second_copy.root, second_runner), Driver(name, gate, copy.root, runner)
+        return EditedCopy(copy, self._port), CorpusChallenger(self._port, gate, unmutated, mutated, self._options)
 
     @contextlib.contextmanager
-    def _throwaway_copy(self) -> Iterator[tuple[EditedCopy, Challenger]]:
+    def _throwaway_copy(self) -> Iterator[tuple[Port, Runner]]:
         with copy_of(self._port) as copy, scratch_folder() as logs:
             gate = self._parity.gate if self._parity else copy.gate
+            # A change within one second, to a file of the same size, would leave Python with the old bytecode.
             env = expand_env(gate.env, copy.root) | {"PYTHONDONTWRITEBYTECODE": "1"}
             with Runner(CommandLog(logs), env, copy.gate.timeout) as runner, runner.removed_if_killed(copy.root.parent):
-                challenger: Challenger
-                if self._parity:
-                    challenger = CorpusChallenger(copy, self._parity.gate, self._parity.name, runner)
-                else:
-                    challenger = CommandChallenger(copy, runner)
-                yield EditedCopy(copy, self._port), challenger
+                yield copy, runner
 
 
 def _find_parity_driver(port: Port) -> _ParityDriver:
@@ -92,7 +115,7 @@ def _check_copy_is_used(copy: EditedCopy, challenger: Challenger, mutated_files:
     """With an editable install, or an absolute path, the original would run and nothing could ever be refuted."""
     with copy.with_broken(mutated_files):
         try:
-            noticed = challenger.witness() is not None
+            noticed = challenger.notices_a_change()
         except MutagateError:  # the build failed, as it should
             noticed = True
     if not noticed:

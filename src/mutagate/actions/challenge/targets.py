@@ -1,13 +1,20 @@
 """The mutants that a challenge applies."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 from mutagate.actions.stored_result import StoredResult
+from mutagate.allowlist.refutations import read_refutations
+from mutagate.core.assessment import Assessment
 from mutagate.core.identity import anchored_span
 from mutagate.core.matching import Match
 from mutagate.core.mutant import Mutant
+from mutagate.core.witness import Refutation
 from mutagate.mutation.unmutated import NO_MUTANT
+from mutagate.system.errors import Code, MutagateError
 from mutagate.system.text import truncate
+
+_Claim = tuple[Mutant, str | None]
 
 
 class ChallengeTarget(NamedTuple):
@@ -15,6 +22,7 @@ class ChallengeTarget(NamedTuple):
 
     mutant: Mutant
     claim: str | None  # the entry's reason; None for a survivor or debt
+    refutations: list[Refutation]  # from earlier challenges
 
 
 class ChallengeTargets(NamedTuple):
@@ -24,26 +32,54 @@ class ChallengeTargets(NamedTuple):
     unknown: list[str]
 
 
-def find_targets(result: StoredResult, *, include_survivors: bool) -> ChallengeTargets:
+def find_targets(result: StoredResult, ids: list[str], *, include_survivors: bool) -> ChallengeTargets:
     """Debt makes no claim that could be refuted, so it goes with the survivors."""
     assessment = result.assess()
-    targets = []
+    unknown: list[str] = []
+    if ids:
+        mutants = _named_mutants(result, assessment, ids)
+    else:
+        mutants, unknown = _mutants_of_entries(assessment, include_debt=include_survivors)
+        if include_survivors:
+            result.require_unchanged()
+            for survivor in assessment.survivors:
+                if survivor.mutant.status != "unmutated" and not assessment.entries_for(survivor):
+                    mutants.append((survivor.mutant, None))
+
+    refutations: dict[object, list[Refutation]] = defaultdict(list)
+    for refutation in read_refutations(result.port):
+        if mutant := _mutant_of(result.index.matcher.match(refutation.mutant)):
+            refutations[mutant.edit_key].append(refutation)
+    targets = [ChallengeTarget(mutant, claim, refutations[mutant.edit_key]) for mutant, claim in mutants]
+    return ChallengeTargets(targets, unknown)
+
+
+def _named_mutants(result: StoredResult, assessment: Assessment, ids: list[str]) -> list[_Claim]:
+    mutants = []
+    for identified in result.find_all(ids):
+        if identified.mutant.status == "unmutated":
+            message = (
+                f"{identified.id} stands for a function with no mutant, so there is nothing to apply. Leave it out."
+            )
+            raise MutagateError(Code.CANNOT_CHALLENGE, message)
+        claims = [entry.reason for entry in assessment.entries_for(identified) if entry.kind != "debt"]
+        mutants.append((identified.mutant, next(iter(claims), None)))
+    return mutants
+
+
+def _mutants_of_entries(assessment: Assessment, *, include_debt: bool) -> tuple[list[_Claim], list[str]]:
+    mutants = []
     unknown = []
     for entry_result in assessment.entry_results:
         entry = entry_result.match.entry
-        if entry.mutator == NO_MUTANT or (entry.kind == "debt" and not include_survivors):
+        if entry.mutator == NO_MUTANT or (entry.kind == "debt" and not include_debt):
             continue
         if mutant := _mutant_of(entry_result.match):
-            targets.append(ChallengeTarget(mutant, None if entry.kind == "debt" else entry.reason))
+            mutants.append((mutant, None if entry.kind == "debt" else entry.reason))
         elif entry_result.state != "stale":
             remedy = "Run the gate, or approve it again."
             unknown.append(f"{entry.file} `{truncate(entry.line)}`: its mutant is not known. {remedy}")
-    if include_survivors:
-        result.require_unchanged()
-        for survivor in assessment.survivors:
-            if survivor.mutant.status != "unmutated" and not assessment.entries_for(survivor):
-                targets.append(ChallengeTarget(survivor.mutant, None))
-    return ChallengeTargets(targets, unknown)
+    return mutants, unknown
 
 
 def _mutant_of(match: Match) -> Mutant | None:

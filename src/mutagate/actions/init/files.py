@@ -11,7 +11,6 @@ from mutagate.actions.load import load_gate
 from mutagate.actions.workflow import WORKFLOWS, workflow_text
 from mutagate.adapters import generated_folders
 from mutagate.adapters.detection import Search
-from mutagate.adapters.mutmut.project.layout import collects_every_module
 from mutagate.project.gate_file import LATEST_EDITION
 from mutagate.project.workspace import Workspace
 from mutagate.system.errors import Code, MutagateError
@@ -66,7 +65,7 @@ def write_files(workspace: Workspace, ci: str | None) -> InitResult:
         texts[workspace.gate_path(name)] = _gate_text(project, workspace)
         texts |= project.detection.files
         notes += [f"{name}: {note}" for note in project.detection.notes]
-    if collects_every_module(workspace.root):
+    if _pytest_imports_every_module(workspace.root):
         notes.append(
             "No noxfile.py was written, as pytest would import it for its doctests. `mutagate run` needs none."
         )
@@ -83,6 +82,12 @@ def _gate_text(project: Project, workspace: Workspace) -> str:
     for key, value in {"path": workspace.relative(project.folder), **project.detection.keys}.items():
         gate_text += f"{key}: {json.dumps(value, ensure_ascii=False)}\n"
     return gate_text
+
+
+def _pytest_imports_every_module(root: Path) -> bool:
+    configs = [root / name for name in ("pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")]
+    settings = b"".join(path.read_bytes() for path in configs if path.is_file())
+    return b"--doctest-modules" in settings and b"testpaths" not in settings
 
 
 def _create(path: Path, text: str, workspace: Workspace) -> InitFile:

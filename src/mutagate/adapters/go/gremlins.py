@@ -201,5 +201,6 @@ SPEC = ToolSpec(
     open=Gremlins,
     abilities=lambda _: Abilities("files"),
     parse=_parse,
+    configs={".gremlins.y*ml": ""},
     mutator_aliases={theirs: ours for theirs, (ours, _) in OPERATORS.items()},
 )

@@ -55,6 +55,7 @@ SPEC = ToolSpec(
     open=_open,
     install=lambda job: Environment(job).build(),
     parse=_parse,
+    configs={"pyproject.toml": "tool.mutmut", "setup.cfg": "mutmut"},
     suppression=r"#\s*pragma:.*\bno mutate",
     copy_rules=CopyRules(leftovers=GeneratedFolders(marker_files=(STATS,))),
     default_verify=_default_verify,

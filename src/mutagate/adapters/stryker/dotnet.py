@@ -285,6 +285,7 @@ SPEC = ToolSpec(
     parse=_parse,
     apply=replace_node,
     copy_rules=CopyRules(leftovers=GeneratedFolders(names=("StrykerOutput",))),
+    configs={"stryker-config.*": ""},
     suppression=r"(?i:Stryker\s+disable)|\bExcludeFromCodeCoverage(?:Attribute)?\b",
     suppression_end=r"(?i:Stryker\s+restore)",
     ignored_in_source=dotnet_reasons.ignored_in_source,

@@ -13,7 +13,7 @@ from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Job, SuiteLauncher, Toolch
 from mutagate.adapters.elements import read_report
 from mutagate.adapters.report_checks import require_green_baseline, require_report, require_version
 from mutagate.adapters.stryker.base import replace_node
-from mutagate.adapters.stryker.js_config import SOURCES, JsConfig
+from mutagate.adapters.stryker.js_config import SOURCES, JsConfig, config_names
 from mutagate.adapters.stryker.js_project.detect import CORE, detect, install_steps
 from mutagate.adapters.stryker.js_project.package import Package
 from mutagate.adapters.stryker.js_tests import find_installed, runner_command
@@ -259,6 +259,7 @@ SPEC = ToolSpec(
     proven_timeout="Hit limit reached",
     baseline_hint="StrykerJS runs them in a copy of `workdir`. Check its `ignorePatterns` and its runner's settings.",
     ignored_in_source=_ignored_in_source,
+    configs=dict.fromkeys(config_names(), ""),
     suppression=r"Stryker\s+disable",
     suppression_end="Stryker restore",
     language="typescript",

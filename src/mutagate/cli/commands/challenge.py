@@ -2,12 +2,15 @@
 
 from argparse import Namespace
 
+from msgspec import structs
+
 from mutagate.actions.challenge.run import Challenge, ChallengeResult
 from mutagate.actions.challenge.targets import find_targets
 from mutagate.cli.commands.approve import stored_result
 from mutagate.cli.terminal import Terminal
 from mutagate.core.excerpt import excerpt_of
 from mutagate.project.port import Port
+from mutagate.project.run_context import Exploration
 from mutagate.record.answers import Challenged, ChallengedMutant
 from mutagate.render.text import diff, quoted
 from mutagate.source.file import Source
@@ -17,8 +20,8 @@ from mutagate.system.text import pluralize, truncate
 
 def challenge(args: Namespace, terminal: Terminal) -> int:
     stored = stored_result(args)
-    port_challenge = Challenge(stored.port)
-    targets, not_challenged = find_targets(stored, include_survivors=args.survivors)
+    port_challenge = Challenge(stored.port, Exploration(args.explore_time, args.seed, args.add_to_corpus))
+    targets, not_challenged = find_targets(stored, args.ids, include_survivors=args.survivors)
     results = []
     if targets:
         terminal.warn(f"{args.gate}: preparing a throwaway copy")
@@ -45,11 +48,11 @@ def challenge(args: Namespace, terminal: Terminal) -> int:
 
 
 def _show(result: ChallengeResult, source: Source, terminal: Terminal) -> None:
-    mutant, claim = result.target
+    mutant, claim, _ = result.target
     if result.witness is None:
         verdict = (f"not refuted by {result.effort}", "dim")
     elif claim:
-        verdict = ("refuted: the entry is wrong", "bold red")
+        verdict = ("refuted: the entry is wrong, and no longer excuses it", "bold red")
     else:
         verdict = ("a test can kill this survivor", "bold red")
     terminal.say((source.location(mutant.start), "bold"), f"  {mutant.mutator}  ", verdict)
@@ -58,12 +61,12 @@ def _show(result: ChallengeResult, source: Source, terminal: Terminal) -> None:
         return
     if claim:
         terminal.show(quoted(f"reason:    {claim}"))
-    for label, text in result.witness._asdict().items():
+    for label, text in structs.asdict(result.witness).items():
         terminal.show(quoted(f"{label + ':':<11}{text}"))
 
 
 def _described(result: ChallengeResult, port: Port) -> ChallengedMutant:
     mutant = result.target.mutant
     location = port.checkout[mutant.file].location(mutant.start)
-    witness = result.witness._asdict() if result.witness else None
+    witness = structs.asdict(result.witness) if result.witness else None
     return ChallengedMutant(location, mutant.mutator, mutant.replacement, result.effort, witness)

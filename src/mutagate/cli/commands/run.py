@@ -7,11 +7,13 @@ from mutagate.actions.load import load_ports
 from mutagate.actions.run import SavedRun, check_gate, load_run, merge_runs, resolve_only_file, run_gates
 from mutagate.cli.run_output import show_new_run, show_run
 from mutagate.cli.terminal import Terminal
-from mutagate.project.run_context import RunOptions
+from mutagate.project.run_context import Exploration, RunOptions
 from mutagate.project.selection import Target
 from mutagate.project.workspace import Workspace
 from mutagate.render import labels
 from mutagate.system.errors import Code, MutagateError
+
+_EXPLORE_SECONDS = 30
 
 
 def run(args: Namespace, terminal: Terminal) -> int:
@@ -37,11 +39,18 @@ def run(args: Namespace, terminal: Terminal) -> int:
         workers=args.jobs,
         ports=tuple(args.ports),
         record_decisions=args.record,
+        exploration=_exploration(args),
     )
     saved = run_gates(workspace, names, options, terminal.progress)
     if focus is not None and args.format == "text":
         _show_outcomes(saved, terminal)
     return show_new_run(saved, args.format, terminal)
+
+
+def _exploration(args: Namespace) -> Exploration | None:
+    if args.explore or args.explore_time or args.add_to_corpus:
+        return Exploration(args.explore_time or _EXPLORE_SECONDS, args.seed, args.add_to_corpus)
+    return None
 
 
 def _find_focus(args: Namespace, workspace: Workspace) -> dict[str, tuple[Target, ...]] | None:

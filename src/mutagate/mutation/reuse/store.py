@@ -12,6 +12,7 @@ from mutagate.adapters import tool_of
 from mutagate.allowlist.reader import Allowlist
 from mutagate.core.assessment import Assessment
 from mutagate.core.mutant import LeftOut, Mutant, ToolResult, Visit, severity
+from mutagate.mutation.ignoring import IgnoreRules
 from mutagate.mutation.port_sources import index_mutants
 from mutagate.mutation.reuse import staleness, store_file
 from mutagate.mutation.reuse.changes import Changes
@@ -43,6 +44,7 @@ class VerdictStore:
         is_traced = tool_of(port).abilities(port.gate).traces_tests
         staleness.carry_over(self.data, snapshot, self.changes, tests_will_be_traced=is_traced)
         self.verdicts = {verdict.mutant.edit_key: verdict for verdict in self.data.verdicts}
+        self._retest_what_is_no_longer_ignored()
         self.tested: dict[object, str] = {}  # by this run, with the reason
         self._index = UnitIndex(snapshot)
         self._last_recorded = time.monotonic()
@@ -212,6 +214,12 @@ class VerdictStore:
         """For a run that ends in an error, whose verdicts may be the error's doing."""
         if self.tested:
             files.write_atomically(store_file.store_path(self._port), self._original)
+
+    def _retest_what_is_no_longer_ignored(self) -> None:
+        rules = IgnoreRules(self._port)
+        for verdict in self.verdicts.values():
+            if verdict.mutant.is_ignored_by_rule and not verdict.stale and not rules.fitting(verdict.mutant):
+                verdict.stale = "no rule ignores them any longer"
 
     def _set(self, verdict: StoredVerdict, mutant: Mutant) -> None:
         verdict.mutant = mutant

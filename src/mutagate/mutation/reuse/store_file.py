@@ -21,6 +21,7 @@ from mutagate.system.redaction import redactor
 
 # The keys of a gate that only say how its mutants are judged.
 JUDGING_KEYS = (
+    "ignore",
     "limits",
     "policy",
     "timeouts",

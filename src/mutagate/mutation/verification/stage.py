@@ -7,6 +7,7 @@ from msgspec import structs
 from mutagate.adapters import tool_of
 from mutagate.allowlist.reader import Allowlist
 from mutagate.core.assessment import Assessment
+from mutagate.mutation.ignoring import IgnoreRules
 from mutagate.mutation.plan import mutants_in_scope
 from mutagate.mutation.port_sources import index_mutants
 from mutagate.mutation.session import PortSession
@@ -20,7 +21,7 @@ def verify_run(session: PortSession, run: ToolRun, allowlist: Allowlist) -> Tool
     if rules is None or any(mutant.status == "pending" for mutant in run.result.mutants):
         return run
     port, store = session.port.reread(), session.store
-    index = index_mutants(port, mutants_in_scope(port, run.plan, run.result.mutants))
+    index = index_mutants(port, IgnoreRules(port).applied(mutants_in_scope(port, run.plan, run.result.mutants)))
     unexcused = [item.mutant for item in Assessment(index, allowlist.entries, port.gate.judge_rules()).survivors]
     mutants = [identified.mutant for identified in index.mutants]
     candidates = find_candidates(store.not_considered(mutants), unexcused, tool_of(port), seed=run.code_digest)

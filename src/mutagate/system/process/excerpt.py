@@ -7,6 +7,7 @@ _NOISE = re.compile(
     r"^\s+at .*(:\d+(:\d+)?\)?|\(.*\))( \{)?$"  # stack frames of Node.js and .NET
     r"|^\s*[⠀-⣿]"  # a spinner's frames
     r"|^[^a-zA-Z0-9]*$"  # rules, logos and blank lines
+    r"|\bYN00(00|02|13|60): "  # Yarn's progress and warnings
     r"|^npm (warn|WARN|notice)|^npm (error|ERR!)( code \w+| A complete log.*|\s*\[-.*|\s*)$"
 )
 _USAGE = re.compile(r"^npm (error|ERR!) (Usage:|Clean install a project)")

@@ -53,12 +53,6 @@ def detect(folder: Path, search: Search) -> list[Detection]:
     return [Detection(keys)]
 
 
-def collects_every_module(folder: Path) -> bool:
-    """Whether pytest imports each Python file that is added to the folder."""
-    config = _pytest_config(Manifests(folder))
-    return "--doctest-modules" in config and "testpaths" not in config
-
-
 def _product_names(paths: list[Path], project_name: str) -> list[str]:
     names = []
     for path in sorted(paths):
