@@ -264,7 +264,7 @@ def test_lint(green):
         "app.yaml:3: stale: gone.ts",
         "line no longer exists",
         "a duplicate of the entry on line 36",
-        "no gate has this name",
+        "no gate is named `orphan`",
     ):
         assert said in result.out
     green.write("allowlists/app.yaml", "entries: 3")

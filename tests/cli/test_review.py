@@ -67,9 +67,12 @@ def test_approve_a_group_undo_and_quit(red):
         "1 of 5", "function first(a) {", "-   return a > 1;", "+   return a >= 1;", "the sharp test"
     )
     screen.press("e", "todo").shows("1 of 5", "placeholder")
+    screen.press("e", "1").shows("1 of 5", "placeholder")
     screen.press("e", REASON).shows("2 of 5", "One of a group of 3")
     one_entry = red.read("allowlists/app.yaml")
-    screen.press("g").shows("whole group of 3").press("d", "Only words.").shows("5 of 5", f"1 {REASON}")
+    screen.press("g").shows("whole group of 3").press("d", "Only words.").shows(
+        "5 of 5", "1 Only words.", f"2 {REASON}"
+    )
     assert [entry["kind"] for entry in red.entries()] == ["equivalent", "debt", "debt", "debt"]
     screen.press("u").shows("2 of 5")
     assert red.read("allowlists/app.yaml") == one_entry
@@ -132,3 +135,14 @@ def test_the_gates_own_output_folds_a_group(repo, source):
     out = app(repo, source)("run").out
     assert "and 2 more of this pattern" in out
     assert "Approved 3" in repo("approve", "app", "--like", out.partition("--like ")[2][:12], "--reason", REASON).out
+
+
+def test_a_large_group_is_offered_a_rule(repo):
+    words = ", ".join(f'"word {number}"' for number in range(12))
+    app(repo, f"const words = [{words}];\nconst big = 2 > 1;\n").check()
+    before = repo.read("gates/app.yaml")
+    screen = Screen(repo).shows("1 of 13", 'file: "app.ts", scope: "words", mutator: "String"')
+    screen.press("i", "A word list.").shows("13 of 13").press("u").shows("1 of 13")
+    assert repo.read("gates/app.yaml") == f"{before}ignore:\n"
+    screen.press("i", "A word list.").shows("13 of 13").press("q").exit_code()
+    assert [mutant["scope"] for mutant in repo.check().survivors] == ["big"]

@@ -1,5 +1,7 @@
 """Identity, matching and judging with no files and no tool."""
 
+from msgspec.structs import replace
+
 from mutagate.core.entry import entry_for
 from mutagate.core.identity import Scopes, identify
 from mutagate.core.matching import Matcher
@@ -60,3 +62,8 @@ class World:
 
 def function(*lines, name="f"):
     return "\n".join([f"function {name}() {{", *(f"  {line}" for line in lines), "}", ""])
+
+
+def without_tokens(entry):
+    """As the first release wrote it."""
+    return replace(entry, anchor=replace(entry.anchor, tokens=None))

@@ -6,10 +6,10 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from mutagate.core.entry import Entry, placed_at, pointed_at
+from mutagate.core.entry import Entry, listed_for_recheck, placed_at, pointed_at
 from mutagate.core.policy import entry_problem, reason_problem
 from mutagate.core.rules import JudgeRules, Limits, Policy, Verify
-from tests.core.helpers import World, every, function, mutant
+from tests.core.helpers import World, every, function, mutant, without_tokens
 
 TEXT = function("first();", "if (a > b) stop();")
 ENTRY = World(TEXT, [mutant(TEXT, "a > b", "a >= b")]).entry()
@@ -51,21 +51,40 @@ def test_pointing_an_entry_at_a_mutant_keeps_the_approval_and_the_spacing():
     assert pointed_at(replace(typed, original=None), other.found[0], "a.ts") == replace(other.entry(), **approval)
 
 
-def test_placing_an_entry_keeps_a_pending_recheck():
+def test_placing_an_entry_renews_its_anchor_from_the_source():
     text = function("other();", "if (a > b) stop();", name="g")
-    world = World(text + text.replace(" g(", " h("), [mutant(text, "a > b", "a >= b")])
+    world = World(text, [mutant(text, "a > b", "a >= b")])
+    now = world.entry()
     entry = replace(ENTRY, anchor=replace(ENTRY.anchor, span="several"))
-    anchor = replace(world.entry().anchor, body=ENTRY.anchor.body, clone=False, span="several")
-    assert placed_at(entry, world.found[0].place, "b.ts") == replace(ENTRY, file="b.ts", scope="g", anchor=anchor)
+    placed = placed_at(entry, world.found[0].place, now.anchor.tokens, "b.ts")
+    assert placed == replace(now, file="b.ts", anchor=replace(now.anchor, span="several"))
 
 
-def test_placing_an_entry_in_the_same_body_notices_a_clone():
-    world = World(TEXT + TEXT.replace(" f(", " g("), [mutant(TEXT, "a > b", "a >= b")])
-    assert placed_at(ENTRY, world.found[0].place, "a.ts").anchor.clone is True
+def test_placing_an_entry_on_a_reformatted_line_renews_only_its_tokens():
+    text = function("first();", "if (a > b)", "stop();")
+    world = World(text, [mutant(text, "a > b", "a >= b")])
+    tokens = replace(ENTRY.anchor.tokens, above="new")
+    assert placed_at(ENTRY, world.found[0].place, tokens, "a.ts").anchor == replace(ENTRY.anchor, tokens=tokens)
+
+
+def test_an_entry_that_is_listed_for_recheck_keeps_the_bodies_that_were_approved():
+    text = function("other();", "if (a > b) stop();")
+    now = World(text + text.replace(" f(", " g("), [mutant(text, "a > b", "a >= b")]).entry()
+
+    def bodies(entry, approved):
+        anchor = listed_for_recheck(entry, approved).anchor
+        assert (anchor.at, anchor.above) == (entry.anchor.at, entry.anchor.above)
+        return anchor.body, anchor.clone, anchor.tokens and (anchor.tokens.body, anchor.tokens.clone)
+
+    assert bodies(now, ENTRY) == (ENTRY.anchor.body, False, (ENTRY.anchor.tokens.body, False))
+    assert bodies(ENTRY, now) == (now.anchor.body, True, (now.anchor.tokens.body, True))
+    assert bodies(now, without_tokens(ENTRY)) == (ENTRY.anchor.body, False, ("unknown", True))
+    assert bodies(now, replace(ENTRY, anchor=None)) == ("unknown", False, ("unknown", True))
+    assert bodies(without_tokens(now), ENTRY) == (ENTRY.anchor.body, False, None)
 
 
 @pytest.mark.parametrize(
-    "reason", ["", " ... ", "TODO: later\non", "n/a", "Your reason here.", "Equivalent", "<why>", " <why> "]
+    "reason", ["", " ... ", "TODO: later\non", "n/a", "Your reason here.", "Equivalent", "<why>", " <why> ", "12"]
 )
 def test_a_placeholder_is_no_reason(reason):
     assert (

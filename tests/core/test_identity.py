@@ -1,6 +1,7 @@
 import hashlib
 
 from mutagate.core.identity import Anchor, Scopes, identify
+from mutagate.core.token_anchor import TokenAnchor
 from mutagate.source.file import Source
 from tests.core.helpers import World, every, function, mutant
 
@@ -38,6 +39,17 @@ def test_the_golden_entry_and_id():
         above=sha("b.tokens+=earned"),
         below=sha("b.tokens=b.burst"),
         body=sha("{b.tokens+=earnedifb.tokens>b.burst{b.tokens=b.burst}}"),
+        tokens=TokenAnchor(
+            statement=sha("if (b . tokens > b . burst) {"),
+            at=4,
+            span=sha(">"),
+            above=sha("b . tokens += earned"),
+            below=sha("b . tokens = b . burst"),
+            body=sha(
+                "{ \n0 b . tokens += earned \n0 if (b . tokens > b . burst) { \n0 b . tokens = b . burst \n0 } \n0 }"
+            ),
+            fields=sha("ifb.tokens>b.burst{\n>"),
+        ),
     )
     assert world.found[0].id == sha(
         "b.go\nBucket.refill\nifb.tokens>b.burst{\n1\nConditionalBoundary\n>\n>=\n10\nNone", 12

@@ -1,12 +1,14 @@
 import pytest
 from msgspec.structs import replace
 
+from mutagate.core.assessment import Assessment, MutantIndex
 from mutagate.core.judge import judge
 from mutagate.core.matching import Match, Miss
 from mutagate.core.mutant import Mutant
 from mutagate.core.rules import JudgeRules, Limits
 from mutagate.core.run_checks import RunProblem, RunProblemKind, check_run
-from tests.core.helpers import World, function, mutant
+from mutagate.core.witness import Refutation, Witness
+from tests.core.helpers import Files, World, every, function, mutant
 
 TODAY = "2026-06-15"
 TEXT = function("x > 1;")
@@ -135,3 +137,34 @@ def test_the_limits_can_be_moved():
     assert check_run(run(timeout=2), Limits(all_lost=3), full=True) is None
     assert check_run(run(timeout=6, killed=6), Limits(lost_share=0.5), full=True) is None
     assert check_run(run(crashed=1, killed=1), Limits(file_crashes=0), full=True).kind is RunProblemKind.FILE_CRASHES
+
+
+@pytest.mark.parametrize(
+    ("kind", "verdict", "state"), [("equivalent", "unexcused", "refuted"), ("debt", "debt", "used")]
+)
+def test_a_witness_refutes_a_claim_but_not_debt(kind, verdict, state):
+    text = function("x > 1;", "y > 2;")
+    world = World(text, every(text, ">"))
+    witness = Witness("1", "true", "false")
+    refutations = [Refutation(world.entry(0), witness), Refutation(replace(world.entry(1), file="gone.ts"), witness)]
+    files = Files({"a.ts": text})
+    index = MutantIndex(every(text, ">"), files, files, refutations)
+    assessment = Assessment(index, [world.entry(0, kind), world.entry(1)], JudgeRules(TODAY))
+    assert index.witnesses == {world.found[0].id: witness}
+    assert list(assessment.verdicts.values()) == [verdict, "excused"]
+    assert [result.state for result in assessment.entry_results] == [state, "used"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "status", "detail", "state"),
+    [
+        ("debt", "ignored", "ignore rule: noise", "stale"),
+        ("equivalent", "ignored", "ignore rule: noise", "unchecked"),
+        ("debt", "ignored", "a comment", "unchecked"),
+        ("debt", "survived", "ignore rule: noise", "used"),
+    ],
+)
+def test_a_rule_pays_off_debt_and_leaves_a_review_alone(kind, status, detail, state):
+    world = World(TEXT, [mutant(TEXT, ">", status=status, detail=detail)])
+    [result] = judge(world.found, [world.matcher.match(world.entry(kind=kind))], JudgeRules(TODAY)).entry_results
+    assert result.state == state

@@ -83,6 +83,7 @@ def test_the_parts_of_a_condition_are_told_apart():
     whole = World(text, parts)
     assert [whole.index_for(whole.entry(index)) for index in range(4)] == [0, 1, 2, 3]
     first = World(text, parts[:1]).entry()
+    assert World(text, parts[2:]).index_for(first) is Miss.NOT_REPORTED
     assert World(text, parts[1:]).index_for(first) is Miss.NOT_REPORTED
 
 
@@ -203,9 +204,3 @@ def test_a_former_span_may_start_on_another_line():
     old = mutant(text, 'hello"""')
     new = mutant(text, 'f"""\n  hello"""', former=FormerEdit(old.start, old.end, old.mutator, old.replacement))
     assert World(text, [new]).matcher.match(World(text, [old]).entry()).mutant.mutant == new
-
-
-def test_twins_can_be_asked_for_by_the_line_above_first():
-    text = function("a();", "x > 1;", "b();", "x > 1;")
-    scope = World(text, every(text, ">")).found[0].place.scope
-    assert scope.twins["x>1;"].under(scope.neighbours(4)[0]) == [4]

@@ -7,7 +7,7 @@ from mutagate.core.assessment import Assessment, MutantIndex
 from mutagate.core.moves import _ratio, _similarity
 from mutagate.core.rules import JudgeRules
 from mutagate.core.scoring import best_scoring
-from tests.core.helpers import Files, World, every, function, mutant
+from tests.core.helpers import Files, World, every, function, mutant, without_tokens
 
 TEXT = function("first();", "if (count > limit) stop();", "last();")
 ENTRY = World(TEXT, [mutant(TEXT, ">")]).entry()
@@ -212,3 +212,34 @@ def test_long_texts_are_compared_by_their_first_300_characters():
 def test_a_tie_is_kept_and_a_score_of_0_is_ruled_out():
     scores = {"a": 0, "b": 0.5, "c": 0.2, "d": 0.5}
     assert (best_scoring(scores, scores.get), best_scoring("a", scores.get)) == (["b", "d"], [])
+
+
+def test_of_two_like_mutants_on_a_line_the_one_in_the_same_column_is_proposed():
+    text = function("f(a > b, a > b);")
+    entries = [World(text, every(text, ">")).entry(index) for index in range(2)]
+    assessment = assess({"b.ts": function("other();", "f(a > b, a > b);", name="g")}, entries)
+    assert [assessment.moves[entry].mutant for entry in entries] == assessment.index.mutants
+
+
+def test_of_two_twins_in_another_function_the_one_of_the_same_rank_is_proposed():
+    text = function("a > b;", "a > b;")
+    entry = World(text, every(text, ">")).entry(1)
+    moved = function("c();", "a > b;", "d();", "a > b;", "e();", name="g")
+    assert move_of(assess(moved, [entry]), entry)[:4] == ("line edited", "a.ts", "g", 5)
+
+
+def test_an_entry_is_kept_while_any_like_survivor_is_in_its_function():
+    rewritten = function("while (queue.size > 0) drain(queue, everything);")
+    assert assess(rewritten).removable(is_current=True, is_full=True) == []
+    assert assess(rewritten, mutator="Other").removable(is_current=True, is_full=True) == [ENTRY]
+
+
+def test_without_a_run_an_entry_is_kept_while_its_statement_is_anywhere():
+    moved = {"b.ts": function("if (count > limit)", "stop();", name="g")}
+    assert assess(moved, mutants=[]).removable(is_current=False, is_full=False) == []
+    released = without_tokens(ENTRY)
+    assert assess(moved, [released], mutants=[]).removable(is_current=False, is_full=False) == [released]
+
+
+def test_a_move_that_no_run_has_seen_brings_its_token_anchor():
+    assert assess({"b.ts": TEXT}, renames=RENAMED, mutants=[]).moves[ENTRY].tokens == ENTRY.anchor.tokens

@@ -6,7 +6,7 @@ from mutagate.core.excerpt import excerpt_of
 from mutagate.core.grouping import Grouper, _Slots
 from mutagate.source.file import Source
 from mutagate.source.text import short_hash
-from tests.core.helpers import World, mutant
+from tests.core.helpers import World, function, mutant
 
 
 def is_one_group(text, first, second):
@@ -24,15 +24,15 @@ def is_one_group(text, first, second):
         ("a.wait(false);\nb.wait (false);", "false", "false"),
         ('const words = ["a", "b"];', '"a"', '"b"'),
         ('const names = {one: "a", "two words": "b"};', '"a"', '"b"'),
-        ('log("a", 1);\nlog(g("),", [b, c]), 2);', "1", "2"),
+        ('log("a", "p");\nlog(g("),", [b, c]), "q");', '"p"', '"q"'),
         ("log($\"a\");\nlog('b');", '$"a"', "'b'"),
-        ("log(0x1F);\nlog(`b`);", "0x1F", "`b`"),
+        ("x = [0x1F, `b`];", "0x1F", "`b`"),
         ("log(True);\n\nx = log(True);", "True", "True"),
-        ("log(size=1,);\nlog(size=2,);", "size=1,", "size=2,"),
-        ("log(1);\nlog(2);", ("1", "7"), ("2", "8")),
-        ("a > b;\na  >  b;", ">", ">"),
-        ("), log(1);\nlog(2);", "1", "2"),
-        (f"log(1);\nlog(a +{' ' * 200}2);", "1", "2"),
+        ("log(size='1',);\nlog(size='2',);", "size='1',", "size='2',"),
+        ("x = [1, 2];", ("1", "7"), ("2", "8")),
+        (function("a > b;") + function("a  >  b;", name="copy"), ">", ">"),
+        ("), log(true);\nlog(true);", "true", "true"),
+        (f"log(true);\nlog(a +{' ' * 200}true);", "true", "true"),
     ],
 )
 def test_one_group(text, first, second):
@@ -43,17 +43,21 @@ def test_one_group(text, first, second):
     ("text", "first", "second"),
     [
         ("wait(false);\nsend(false);", "false", "false"),
-        ("log(1, 2);", "1", "2"),
-        ("log(a, 1);\nlog(a, b, 2);", "1", "2"),
-        ("log[1];\nlog[2];", "1", "2"),
+        ("log(true, true);", "true", "true"),
+        ("log(a, true);\nlog(a, b, true);", "true", "true"),
+        ("range(1);\nrange(2);", "1", "2"),
+        ("log(size=1,);\nlog(size=2,);", "size=1,", "size=2,"),
+        (function("if (a) continue;", "b();") + function("if (a) continue;", "c();", name="g"), "continue", "continue"),
+        (function("continue;", "b();", "continue;"), "continue", "continue"),
+        ("log[true];\nlog[true];", "true", "true"),
         ("x = (1);\ny = (2);", "1", "2"),
         ("x = [[1], 2];", "1", "2"),
         ("x = [{a: 1}, 2];", "1", "2"),
         ("x = 1;\ny = 2;", "1", "2"),
-        (f"f(1);\nf{' ' * 80}(2);", "1", "2"),
-        ("log(a + 1);\nlog(b + 2);", "1", "2"),
+        (f"f(true);\nf{' ' * 80}(true);", "true", "true"),
+        ("log(a + true);\nlog(b + true);", "true", "true"),
         ("log(ab);\nx = log(ab);", "ab", "ab"),
-        ("log(1);\nlog(2);", ("1", "7"), ("2", "null")),
+        ("x = [1, 2];", ("1", "7"), ("2", "null")),
         ("a > b;\nc > d;", ">", ">"),
     ],
 )
@@ -67,8 +71,16 @@ def test_a_slot_is_a_bracket_and_a_number_of_commas():
 
 
 def test_a_groups_key_is_the_same_in_every_run():
-    [literal] = World("log(1);", [mutant("log(1);", "1", "2")]).found
-    assert Grouper().key(literal) == short_hash("(('M', '#', '#'), ('log', 0))")
+    [literal] = World("log('a');", [mutant("log('a');", "'a'", "2")]).found
+    assert Grouper().key(literal) == short_hash("('survived', ('M', '#', '#'), ('log', 0))")
+
+
+@pytest.mark.parametrize(
+    ("text", "original"), [("x = [1, 1];", "1"), (function("a > b;") + function("a > b;", name="g"), ">")]
+)
+def test_a_mutant_that_no_test_reaches_is_not_grouped_with_one_that_survives(text, original):
+    world = World(text, [mutant(text, original), mutant(text, original, nth=1, status="no_coverage")])
+    assert len(set(map(Grouper().key, world.found))) == 2
 
 
 def excerpt(text, *edit, **fields):

@@ -3,6 +3,9 @@ from xml.etree import ElementTree
 
 import pytest
 
+from mutagate.record.mutant_shape import shape_of, shape_similarity
+from mutagate.record.schema import MutantRecord
+from mutagate.source.file import Source
 from tests.support import PROJECT, REASON, app, processes_under
 
 LIVE = """\
@@ -184,3 +187,21 @@ def test_merge_gives_a_parity_record_the_checks_of_a_run(parity):
 def test_a_request_may_have_a_key_that_starts_with_a_dollar(parity):
     live = "kind: live\nsteps:\n  - request: {$set: 1}\n"
     assert parity(live=live)("lint").code == 0
+
+
+@pytest.mark.parametrize(
+    ("python", "typescript"),
+    [
+        (("if i < len(self.alphabet):", "<", "<="), ("if (i < this.alphabet.length) {", "<", "<=")),
+        (("n = len(ids) - 1", "-", "+"), ("const n = ids.length - 1", "ids.length - 1", "ids.length + 1")),
+        (("if word is None:", "is", "is not"), ("if (word === null) {", "word === null", "word !== null")),
+        (("w = word.lower()", "lower", "upper"), ("w = word.toLowerCase()", "toLowerCase", "toUpperCase")),
+    ],
+)
+def test_siblings_pair_across_the_idioms_of_languages(python, typescript):
+    def shape(line, original, replacement):
+        column = line.index(original) + 1
+        place = ("a", 1, column, 1, column + len(original), "f")
+        return shape_of(MutantRecord("id", *place, "M", original, replacement, "survived", "debt"), Source("a", line))
+
+    assert shape_similarity(shape(*python), shape(*typescript)) > 0

@@ -9,10 +9,11 @@ from xml.etree import ElementTree
 import jsonschema
 import pexpect
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from mutagate.cli.arguments import FORMATS
 from mutagate.render import markdown, sarif
-from tests.support import app
+from tests.support import PROJECT, app
 
 HOSTILE = "</script><img src=x onerror=alert(1)> [red]``` \x1b[2J ##[error]x %0A"
 
@@ -142,8 +143,6 @@ def test_elements_is_judged_as_the_run_was_even_after_the_source_changed(red):
 
 @pytest.fixture
 def page():
-    from playwright.sync_api import sync_playwright
-
     with sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
@@ -186,3 +185,70 @@ def test_the_page_builds_only_what_is_looked_at(repo, page):
     assert ("5000 mutants match" in page.inner_text("#matching"), page.locator(".mutant").count()) == (True, 100)
     page.click("text=Show more")
     assert page.locator(".mutant").count() == 200
+
+
+@pytest.mark.needs("chromium")
+def test_each_view_has_an_address_and_back_works(red, page):
+    open_latest(page, red)
+    page.check("input[value=excused]")
+    assert page.locator(".mutant").count() == 3
+    page.click(f"a:text('{red.ids[0]}')")
+    expect(page.locator(".mutant .scope")).to_have_text(["f"])
+    page.reload()
+    expect(page.locator(".mutant")).to_have_count(1)
+    page.go_back()
+    expect(page.locator(".mutant")).to_have_count(3)
+    expect(page.locator("input[value=excused]")).to_be_checked()
+    page.go_back()
+    expect(page.locator(".mutant")).to_have_count(2)
+    page.click("summary a:has-text('b:c.ts')")
+    expect(page.locator("#files details")).to_have_count(1)
+    page.check("#ranking")
+    assert (page.locator("#files details").count(), page.locator(".mutant").count()) == (2, 0)
+    page.click("#ports a:text('2 unexcused survivors')")
+    expect(page.locator(".mutant")).to_have_count(2)
+
+
+@pytest.mark.needs("chromium")
+def test_a_search_finds_any_id_or_location_whatever_is_ticked(red, page):
+    mutants = red.check()["mutants"]
+    open_latest(page, red)
+    page.uncheck("input[value=unexcused]")
+    for text in (*(mutant["id"] for mutant in mutants), "port/a, b:c.ts:5:13"):
+        page.fill("#search", text)
+        assert page.locator(".mutant").count() == 1, text
+
+
+@pytest.mark.needs("chromium")
+def test_reviews_stand_apart_from_debt_and_a_phone_shows_paths_whole(red, page):
+    red("approve", "app", red.ids[0], "--kind", "debt", "--reason", "Needs a clock.")
+    red.check()
+    page.set_viewport_size({"width": 390, "height": 700})
+    open_latest(page, red)
+    expect(page.locator("#entries h3")).to_have_text(["To look at (1)", "Equivalent or unreachable (1)", "Debt (1)"])
+    assert page.locator("summary code").first.bounding_box()["height"] < 25
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    page.locator("#entries a").last.focus()
+    for _ in range(5):
+        page.keyboard.press("Shift+Tab")
+        assert page.evaluate("""() => {
+            const box = document.activeElement.getClientRects()[0];
+            return document.activeElement.contains(document.elementFromPoint(box.left + 3, box.top + box.height / 2));
+        }""")
+
+
+@pytest.mark.needs("chromium")
+def test_failed_parity_comes_first_with_each_difference_once(repo, page):
+    repo.write("scenarios/a-good.yaml", "kind: corpus\ncases: good.jsonl\n")
+    repo.write("scenarios/good.jsonl", '{"input": 1, "decision": 2}\n')
+    repo.write("scenarios/b-bad.yaml", "kind: corpus\ncases: bad.jsonl\n")
+    repo.write("scenarios/bad.jsonl", '{"input": 2, "decision": 3}\n' * 25)
+    driver = [sys.executable, str(PROJECT / "tests/stand_ins/driver.py")]
+    faults = {"a": "none", "b": "off by one", "c": "off by one"}
+    ports = {name: {"path": ".", "driver": [*driver, fault]} for name, fault in faults.items()}
+    repo.gate("parity", tool="parity", reference="a", scenarios="scenarios", ports=ports)
+    repo("run")
+    open_latest(page, repo)
+    assert page.locator("#parity").bounding_box()["y"] < page.locator("#filters").bounding_box()["y"]
+    first = page.locator("#matrices .card").first.inner_text()
+    assert (first.count("expected 3, got 4"), "b, c:" in first, "5 more differences" in first) == (1, True, True)

@@ -167,7 +167,8 @@ class Matcher:
         place = Place(scope, scope.line_for(scope.statements.offset(position)))
         same_start = self._same_edit_at(entry, scope, position)
         same_span = [mutant for mutant in same_start if scope.statements.span_hash(mutant.span) == tokens.span]
-        if same_start and not same_span:
+        # Only a span that reaches beyond the unchanged statement can have changed. Any other is another mutant's.
+        if not same_span and any(scope.statements.reaches_beyond(position, mutant.span) for mutant in same_start):
             return Match(entry, miss=Miss.SPAN_CHANGED, place=place, tokens=tokens, position=position)
         to_the_letter = [mutant for mutant in same_span if mutant.edit.replacement == squeeze(entry.replacement)]
         return structs.replace(_match_only(entry, to_the_letter or same_span, place), tokens=tokens, position=position)

@@ -8,7 +8,7 @@ from mutagate.source.file import Source
 
 _LEAST_LIKENESS = 0.6
 _LEAST_LEAD = 0.1  # over the next best candidate
-_SAME_NAME_BONUS = 0.2
+_MARK_WEIGHT = 0.2
 
 
 class Renames:
@@ -40,7 +40,9 @@ class Renames:
         return successor if predecessor == name else None
 
     def _score(self, gone: str, added: str) -> float:
-        return self._likeness(gone, added) + _SAME_NAME_BONUS * (short_name(gone) == short_name(added))
+        """A class is much like its one method, so the depth counts too."""
+        same_marks = [short_name(gone) == short_name(added), gone.count(".") == added.count(".")]
+        return self._likeness(gone, added) + _MARK_WEIGHT * sum(same_marks)
 
     def _likeness(self, gone: str, added: str) -> float:
         """The share of their pairs of adjacent tokens that the two bodies have in common."""

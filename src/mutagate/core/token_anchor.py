@@ -70,6 +70,9 @@ class Statements:
         first, last = self._index.tokens[tokens[0]], self._index.tokens[tokens[-1]]
         return range(self._source.line_of(first.start), self._source.line_of(last.end) + 1)
 
+    def reaches_beyond(self, position: TokenPosition, span: Span) -> bool:
+        return self._index.overlapping(*span).stop > self._statements[position.statement].tokens.stop
+
     def span_hash(self, span: Span) -> str:
         start, end = span
         tokens = [self._index.tokens[index] for index in self._index.overlapping(start, end)]

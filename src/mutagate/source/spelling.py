@@ -47,4 +47,4 @@ def canonical_fragment(file: str, code: str) -> str:
             pieces.append(canonical_number(piece["number"]))
         elif not piece["comment"] and piece[0] != ",":
             pieces.append(piece[0])
-    return " ".join(pieces).replace('" "', "")  # adjacent strings are one
+    return "\0".join(pieces).replace('"\0"', "")  # adjacent strings are one

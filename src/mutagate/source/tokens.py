@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 # With parentheses gone, these nodes are what tells `(a + b) * c` from `a + b * c`.
 _GROUP = re.compile(
-    r"(binary|unary|boolean|comparison|not)_operator|await|lambda|tuple|tuple_pattern|(expression|pattern)_list"
+    r"(binary|unary|boolean|comparison|not)_operator|await|lambda"
     r"|(binary|unary|prefix_unary|conditional|ternary|await|assignment|named|sequence|as|cast|range)_expression"
 )
 _HOLDS_STATEMENTS = re.compile(
@@ -108,7 +108,7 @@ class _Tokenizer:
     def _leave(self, node: "Node", first_token: int) -> None:
         if self._is_python and node.type == "block":
             self._depth -= 1
-        if _GROUP.fullmatch(node.type) and len(self._tokens) - first_token > 1:
+        if _is_group(node) and len(self._tokens) - first_token > 1:
             self._tokens[first_token].groups_opened += 1
             self._tokens[-1].groups_closed += 1
 
@@ -148,11 +148,17 @@ def _is_statement(node: "Node", parent: "Node") -> bool:
     return bool(_HOLDS_STATEMENTS.fullmatch(parent.type))
 
 
+def _is_group(node: "Node") -> bool:
+    if node.type in _TUPLES:  # the grammars give these names to a single item too
+        return any(child.type == "," for child in node.children)
+    return bool(_GROUP.fullmatch(node.type))
+
+
 def _is_layout(node: "Node", parent: "Node") -> bool:
     kind = node.type
-    if kind.endswith("comment") or kind in ("line_continuation", "\n", "empty_statement"):
+    if kind.endswith("comment") or kind in ("line_continuation", "\n"):
         return True
-    if kind == ";":
+    if kind in (";", "empty_statement"):
         return parent.type not in _FOR_HEADERS
     if kind == ",":
         return _is_optional_comma(node, parent)
