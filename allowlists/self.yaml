@@ -10,7 +10,7 @@ entries:
     reason: "At offset == start both branches count the characters of an empty text, and -0 is 0."
     approved_by: "model-labelled"
     approved_on: "2026-12-25"
-    anchor: {at: 8, above: "00a60e47", below: "3ad9c8ee", body: "7f0f48ee"}
+    anchor: {at: 8, above: "00a60e47", below: "3ad9c8ee", body: "7f0f48ee", tokens: {statement: "0d569240", at: 2, span: "dabd3aff", above: "a41ad6a8", below: "080c9fa6", body: "6f1df23e", fields: "d47702a9"}}
   - file: "src/mutagate/core/moves.py"
     scope: "_ratio"
     line: "return SequenceMatcher(None, squeeze(typed)[:300], squeezed[:300], autojunk=False).ratio()"
@@ -21,26 +21,26 @@ entries:
     reason: "SequenceMatcher only tests autojunk for truth, and None is as false as False."
     approved_by: "model-labelled"
     approved_on: "2026-12-25"
-    anchor: {at: 72, above: "0486856e", body: "fa17f205"}
+    anchor: {at: 72, above: "0486856e", body: "fa17f205", tokens: {statement: "a38fcaea", at: 22, span: "60a33e6c", above: "4fcae7e4", body: "de4c1ab4", fields: "cbfb9b2a"}}
   - file: "src/mutagate/core/policy.py"
     scope: "_PLACEHOLDER"
-    line: "r\"\\W*(?:(?:todo|tbd|fixme|xxx+)\\b.*|wip|n/?a|none|null|ok|x|test|placeholder|reason|why|text|your reason(?: here)?\""
+    line: "r\"\\W*(?:(?:todo|tbd|fixme|xxx+)\\b.*|\\d+|wip|n/?a|none|null|ok|x|test|placeholder|reason|why|text\""
     mutator: "StringCase"
-    original: "r\"\\W*(?:(?:todo|tbd|fixme|xxx+)\\b.*|wip|n/?a|none|null|ok|x|test|placeholder|reason|why|text|your reason(?: here)?\""
-    replacement: "r\"\\W*(?:(?:TODO|TBD|FIXME|XXX+)\\b.*|WIP|N/?A|NONE|NULL|OK|X|TEST|PLACEHOLDER|REASON|WHY|TEXT|YOUR REASON(?: HERE)?\""
+    original: "r\"\\W*(?:(?:todo|tbd|fixme|xxx+)\\b.*|\\d+|wip|n/?a|none|null|ok|x|test|placeholder|reason|why|text\""
+    replacement: "r\"\\W*(?:(?:TODO|TBD|FIXME|XXX+)\\b.*|\\d+|WIP|N/?A|NONE|NULL|OK|X|TEST|PLACEHOLDER|REASON|WHY|TEXT\""
     kind: "equivalent"
     reason: "The pattern is compiled with re.IGNORECASE, and its escapes keep their case."
     approved_by: "model-labelled"
     approved_on: "2026-12-25"
-    anchor: {at: 0, above: "862c17b1", below: "5e2adfb1", body: "ba75c1a3"}
+    anchor: {at: 0, above: "862c17b1", below: "b77fcce1", body: "ba75c1a3", tokens: {statement: "d46c0a44", at: 6, span: "a2db43a0", body: "unknown", fields: "1a648122"}}
   - file: "src/mutagate/core/policy.py"
     scope: "_PLACEHOLDER"
-    line: "r\"|equivalent|unreachable|debt|why no test can kill it)?\\W*|<[^<>]*>\","
+    line: "r\"|your reason(?: here)?|equivalent|unreachable|debt|why no test can kill it)?\\W*|<[^<>]*>\","
     mutator: "StringCase"
-    original: "r\"|equivalent|unreachable|debt|why no test can kill it)?\\W*|<[^<>]*>\""
-    replacement: "r\"|EQUIVALENT|UNREACHABLE|DEBT|WHY NO TEST CAN KILL IT)?\\W*|<[^<>]*>\""
+    original: "r\"|your reason(?: here)?|equivalent|unreachable|debt|why no test can kill it)?\\W*|<[^<>]*>\""
+    replacement: "r\"|YOUR REASON(?: HERE)?|EQUIVALENT|UNREACHABLE|DEBT|WHY NO TEST CAN KILL IT)?\\W*|<[^<>]*>\""
     kind: "equivalent"
     reason: "The pattern is compiled with re.IGNORECASE, and its escapes keep their case."
     approved_by: "model-labelled"
     approved_on: "2026-12-25"
-    anchor: {at: 0, above: "ab1f0dfe", below: "f7a40d60", body: "ba75c1a3"}
+    anchor: {at: 0, above: "1a22e7a1", below: "f7a40d60", body: "ba75c1a3", tokens: {statement: "d46c0a44", at: 6, span: "6f08649d", body: "unknown", fields: "f61dd286"}}

@@ -141,7 +141,7 @@ def test_a_large_group_is_offered_a_rule(repo):
     words = ", ".join(f'"word {number}"' for number in range(12))
     app(repo, f"const words = [{words}];\nconst big = 2 > 1;\n").check()
     before = repo.read("gates/app.yaml")
-    screen = Screen(repo).shows("1 of 13", 'file: "app.ts", scope: "words", mutator: "String"')
+    screen = Screen(repo).shows("1 of 13", 'file: "app.ts", scope: "words"')
     screen.press("i", "A word list.").shows("13 of 13").press("u").shows("1 of 13")
     assert repo.read("gates/app.yaml") == f"{before}ignore:\n"
     screen.press("i", "A word list.").shows("13 of 13").press("q").exit_code()

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from mutagate.core.entry import Entry, listed_for_recheck, placed_at, pointed_at
 from mutagate.core.policy import entry_problem, reason_problem
-from mutagate.core.rules import JudgeRules, Limits, Policy, Verify
+from mutagate.core.rules import IgnoreRule, JudgeRules, Limits, Policy, Verify
+from mutagate.core.scope_names import scopes_named
 from tests.core.helpers import World, every, function, mutant, without_tokens
 
 TEXT = function("first();", "if (a > b) stop();")
@@ -42,6 +43,7 @@ def test_pointing_an_entry_at_a_mutant_keeps_the_approval_and_the_spacing():
         "approved_by": "me",
         "approved_on": "2026-01-01",
         "expires": "2027-01-01",
+        "reviewed": True,
     }
     typed = replace(ENTRY, line="if(a>b)stop();", original="a>b", replacement="a>=b", **approval)
     [same] = World(TEXT, [mutant(TEXT, "a > b", "a >= b")]).found
@@ -84,7 +86,21 @@ def test_an_entry_that_is_listed_for_recheck_keeps_the_bodies_that_were_approved
 
 
 @pytest.mark.parametrize(
-    "reason", ["", " ... ", "TODO: later\non", "n/a", "Your reason here.", "Equivalent", "<why>", " <why> ", "12"]
+    "reason",
+    [
+        "",
+        " ... ",
+        "TODO: later\non",
+        "n/a",
+        "Your reason here.",
+        "Your reason",
+        "text",
+        "<a reason>",
+        "Equivalent",
+        "<why>",
+        " <why> ",
+        "12",
+    ],
 )
 def test_a_placeholder_is_no_reason(reason):
     assert (
@@ -141,3 +157,17 @@ def test_the_defaults_that_the_manual_gives():
 def test_the_range_of_a_limit(key, value, is_valid):
     with contextlib.nullcontext() if is_valid else pytest.raises(msgspec.ValidationError):
         assert getattr(msgspec.convert({key: value}, Limits), key) == value
+
+
+def test_an_ignore_rule_has_only_the_keys_that_it_gives():
+    rule = IgnoreRule(reason="why")
+    assert (rule.file, rule.scope, rule.mutator, rule.call, rule.error_message) == (None, None, None, None, False)
+    assert msgspec.to_builtins(rule) == {"reason": "why"}
+
+
+@pytest.mark.parametrize(
+    ("pattern", "expected"),
+    [("f", {"f", "f.g"}), ("g", {"f.g"}), ("A.*", {"A.f", "A.h"}), ("h", {"A.h"}), ("other", set())],
+)
+def test_a_scope_is_found_by_its_full_name_or_else_by_its_end(pattern, expected):
+    assert scopes_named(pattern, ["f", "f.g", "A.f", "A.h"]) == expected

@@ -5,9 +5,9 @@ import pytest
 from msgspec.structs import replace
 
 from mutagate.core.entry import Entry, derived_token_anchor
-from mutagate.core.identity import anchored_span
+from mutagate.core.identity import Anchor, anchored_span
 from mutagate.core.matching import Miss
-from mutagate.core.token_anchor import TokenAnchor, fields_hash
+from mutagate.core.token_anchor import TokenAnchor, TokenPosition, fields_hash
 from mutagate.source.text import short_hash as sha
 from tests.core.helpers import World, every, function, mutant, without_tokens
 
@@ -34,6 +34,10 @@ def test_an_entry_holds_through_formatting_and_is_not_rechecked():
 
 def test_an_entry_does_not_hold_in_an_edited_statement():
     assert found(WRAPPED.replace('"x"', '"y"')) == (Miss.LINE_GONE, True)
+
+
+def test_an_entry_with_no_scope_is_for_the_top_level():
+    assert found("b > 1;", replace(world("a > 1;").entry(), scope=None))[0] is Miss.LINE_GONE
 
 
 def test_a_line_holds_in_an_edited_statement():
@@ -143,6 +147,7 @@ def test_no_token_anchor_without_a_grammar_or_a_true_span():
 def test_the_keys_of_a_token_anchor():
     keys = {"statement": "a", "at": 0, "span": "b", "body": "c", "fields": "d"}
     assert msgspec.to_builtins(msgspec.convert(keys, TokenAnchor)) == keys
+    assert TokenAnchor(**keys).marks == (None, None, None, False)
     with pytest.raises(msgspec.ValidationError):
         msgspec.convert(keys | {"abov": "e"}, TokenAnchor)
     assert fields_hash("a b", None) == sha("ab\n")
@@ -175,6 +180,7 @@ def test_the_newest_version_with_its_line_counts_if_none_was_approved():
     one, other = function("f(", "a > 1,", "2);"), function("g(", "a > 1,", "2);")
     entry = without_tokens(world(function("h(", "a > 1,", "2);")).entry())
     assert found(function("f(a > 1, 2);", "g(a > 1, 2);"), entry, [other, one]) == (1, True)
+    assert world(function("g(a > 1, 2);"), history=[other]).matcher.match(entry).tokens.body == "unknown"
 
 
 def test_the_history_clears_the_recheck_that_formatting_would_bring():
@@ -226,7 +232,8 @@ def test_a_typed_entry_needs_all_statements_of_its_line():
     entry = replace(TYPED, line="a > 1; b();")
     assert found(function("a > 1;", "b();"), entry, [before]) == (0, False)
     assert found(function("a > 1;", "c();"), entry, [before])[0] is Miss.LINE_GONE
-    assert World(function("a > 1;", "b();"), [], history=[before]).matcher.match(entry).place.line == 1
+    scope, line = World(function("a", "> 1;", "b();"), [], history=[before]).matcher.match(entry).place
+    assert (scope.name, line) == ("f", 1)
 
 
 @pytest.mark.parametrize("original", ["b > 1", "", "{\n  d();\n  }", "c)"])
@@ -238,6 +245,7 @@ def test_the_span_of_an_anchor_is_found_in_the_source(original):
     assert anchored_span(place, entry.anchor, entry.original) == now.found[0].span
     assert anchored_span(place, entry.anchor, "other") is None
     assert anchored_span(place, replace(entry.anchor, at=999), entry.original) is None
+    assert anchored_span(place, replace(entry.anchor, at=-1, span=None), "{") is None
     assert derived_token_anchor(entry, place) == entry.anchor.tokens
     for lacking in ({"original": None}, {"original": "other"}, {"anchor": None}):
         assert derived_token_anchor(replace(entry, **lacking), place) is None
@@ -247,3 +255,38 @@ def test_a_span_may_end_with_its_scope():
     text = "function f(a);\nfunction f() {\n  a();\n}"
     now = World(text, [mutant(text, "{\n  a();\n}")])
     assert anchored_span(now.found[0].place, now.entry().anchor, "{") == now.found[0].span
+
+
+def test_the_lines_of_a_statement_and_the_offset_of_a_token():
+    text = "a;\nreturn_\n(b,\nc\n);\nd;"
+    statements = World(text, [mutant(text, "a")]).found[0].place.scope.statements
+    assert statements.lines(1) == range(1, 5)
+    assert [text[statements.offset(TokenPosition(1, at))] for at in (0, 5, 6)] == ["r", ")", ")"]
+    reaches = [statements.reaches_beyond(TokenPosition(1, 0), (3, end)) for end in (len(text) - 2, len(text))]
+    assert reaches == [False, True]
+
+
+@pytest.mark.parametrize(("above", "below"), [("b();", "other();"), ("other();", "c();")])
+def test_an_entry_of_the_first_release_knows_its_twin_by_either_neighbour(above, below):
+    entry = without_tokens(world(function("b();", "a > 1;", "c();", "a > 1;")).entry())
+    assert found(function(above, "a > 1;", below, "a > 1;"), entry)[0] == 0
+
+
+def test_a_match_by_line_alone():
+    block = function("if (a) {", "b();", "}")
+    entry = without_tokens(World(block, [mutant(block, "{\n  b();\n  }")]).entry())
+    other = block.replace("b()", "c()")
+    changed = World(other, [mutant(other, "{\n  c();\n  }")]).matcher.match(entry)
+    assert (changed.miss, changed.place.line, changed.tokens, changed.position) == (Miss.SPAN_CHANGED, 1, None, None)
+    assert World(block, []).matcher.match(entry).place.line == 1
+    assert found(function("a > 1;", name="g"), entry)[0] is Miss.SCOPE_GONE
+    assert Anchor(at=0, body="b").tokens is None
+
+
+def test_a_line_that_holds_in_a_reindented_python_function_is_rechecked():
+    before = "def f():\n    if c:\n        g(\n        a > 1,\n        2)\n    d()\n"
+    after = before.replace("    d()", "        d()")
+    entry = World(before, [mutant(before, ">", file="a.py")], "a.py").entry()
+    unknown_statement = replace(entry, anchor=replace(entry.anchor, tokens=replace(entry.anchor.tokens, statement="x")))
+    match = World(after, [mutant(after, ">", file="a.py")], "a.py").matcher.match(unknown_statement)
+    assert (match.miss, match.needs_recheck) == (None, True)

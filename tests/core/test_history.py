@@ -3,7 +3,9 @@
 import pytest
 
 from mutagate.core.matching import Miss
-from mutagate.core.renames import Renames, short_name
+from mutagate.core.renames import Renames, _clear_winner, short_name
+from mutagate.core.token_anchor import Statements
+from mutagate.core.twin_pairing import paired_twins
 from mutagate.source.file import Source
 from tests.core.helpers import World, every, function
 
@@ -128,3 +130,13 @@ def test_twins_whose_surroundings_differ_only_far_away_are_in_doubt():
         before = function("a();", *twin, "b();")
         after = function("c();", *twin, "d();", "a();", *twin, "b();")
         assert index_after(before, after) == expected
+
+
+def test_a_twin_that_is_in_doubt_is_settled_by_those_that_are_not():
+    old, new = (Statements(Source("a.ts", statements(letters)), "f") for letters in ("abxcdxe", "abxcfxg"))
+    assert paired_twins(old, new, old.digests[3]) == {3: 3, 6: 6}
+
+
+def test_the_bounds_for_a_rename_are_inclusive():
+    assert new_name("const f = () => !a + b;", "const g = () => !a + c;") == "g"
+    assert _clear_winner(["a", "b"], {"a": 0.1, "b": 0}.get) == "a"

@@ -243,3 +243,22 @@ def test_without_a_run_an_entry_is_kept_while_its_statement_is_anywhere():
 
 def test_a_move_that_no_run_has_seen_brings_its_token_anchor():
     assert assess({"b.ts": TEXT}, renames=RENAMED, mutants=[]).moves[ENTRY].tokens == ENTRY.anchor.tokens
+
+
+@pytest.mark.parametrize(("name", "marks"), [("f", 5), ("g", 4)])
+def test_each_mark_that_fits_adds_a_little_to_the_similarity(name, marks):
+    text = TEXT.replace(" f(", f" {name}(")
+    [survivor] = World(text, [mutant(text, ">")]).found
+    assert _similarity(ENTRY, survivor) == 3 + marks / 4
+    top_level = World("a > b;", [mutant("a > b;", ">")])
+    assert _similarity(top_level.entry(), top_level.found[0]) == 4.25
+
+
+def test_without_a_run_a_typed_entry_is_kept_while_its_line_is_anywhere():
+    typed = replace(ENTRY, anchor=None)
+    moved = assess({"b.ts": TEXT}, [typed], mutants=[])
+    assert moved.removable(is_current=False, is_full=False) == []
+
+
+def test_a_proposal_for_an_edited_line_has_no_token_anchor():
+    assert assess(EDITED.replace("limit", "bound")).moves[ENTRY].tokens is None

@@ -95,3 +95,8 @@ def test_what_is_not_known_is_none():
 
 def test_the_verdicts_of_undetected_mutants():
     assert sorted(UNDETECTED_VERDICTS) == ["debt", "excused", "unexcused"]
+
+
+def test_joined_results_keep_the_filtered_files_of_each():
+    results = [ToolResult(filtered_files=[name]) for name in ("a", "b")]
+    assert join_results(results).filtered_files == ["a", "b"]

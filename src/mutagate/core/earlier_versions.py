@@ -6,9 +6,9 @@ from functools import cache
 from msgspec import structs
 
 from mutagate.core.entry import UNKNOWN_BODY, Entry, derived_token_anchor
-from mutagate.core.identity import Anchor, Place, Scopes
+from mutagate.core.identity import Anchor, Place, Scope, Scopes
 from mutagate.core.renames import Renames
-from mutagate.core.token_anchor import Statements, TokenAnchor
+from mutagate.core.token_anchor import Statements, TokenAnchor, TokenPosition
 from mutagate.source.file import Source
 from mutagate.source.text import squeeze
 
@@ -31,7 +31,9 @@ class EarlierVersions:
 
     def nested_scope_name(self, entry: Entry, tokens: TokenAnchor, source: Source) -> str | None:
         """Where a statement is now that was wrapped in a new inner function, or whose inner function was dissolved."""
-        old_name = entry.scope or ""
+        old_name = entry.scope
+        if not old_name:
+            return None
         holders = []
         for name in source.scopes:
             is_nested = name.startswith(f"{old_name}.") or old_name.startswith(f"{name}.")
@@ -63,24 +65,25 @@ class EarlierVersions:
 
     def token_anchor(self, entry: Entry, anchor: Anchor) -> TokenAnchor | None:
         """For an entry that has none: from the version that was approved, or else the newest that has its line."""
-        newest = None
+        places = []
         for version in self._versions_of(entry.file):
-            place = self._place_in(version, entry, anchor)
-            if place and version.body(place.scope.name) == anchor.body:
-                return derived_token_anchor(entry, place)
-            newest = newest or place
+            if place := self._place_in(version, entry, anchor):
+                if version.body(place.scope.name) == anchor.body:
+                    return derived_token_anchor(entry, place)
+                places.append(place)
 
-        tokens = derived_token_anchor(entry, newest) if newest else None
+        tokens = derived_token_anchor(entry, places[0]) if places else None
         return structs.replace(tokens, body=UNKNOWN_BODY) if tokens else None
 
-    def anchors_on_line(self, entry: Entry) -> tuple[str, list[TokenAnchor]] | None:
-        """For an entry that has no anchor at all: the scope of its line, and an anchor for each token on that line."""
+    def tokens_on_line(self, entry: Entry, source: Source) -> tuple[Scope, list[TokenPosition]] | None:
+        """For an entry that has no anchor at all: where in `source` the tokens are that were on its line."""
         for version in self._versions_of(entry.file):
             places = places_with_its_text(entry, version, self._scopes)
-            if len(places) > 1:
-                return None
+            if len(places) == 1 and places[0].scope.name in source.scopes:
+                scope = self._scopes.get(source, places[0].scope.name)
+                return scope, _positions_now(places[0], scope)
             if places:
-                return places[0].scope.name, _token_anchors_on(places[0])
+                return None
         return None
 
     def _place_in(self, version: Source, entry: Entry, anchor: Anchor) -> Place | None:
@@ -105,12 +108,17 @@ def places_with_its_text(entry: Entry, source: Source, scopes: Scopes) -> list[P
     return places
 
 
-def _token_anchors_on(place: Place) -> list[TokenAnchor]:
-    scope, line = place
-    index = scope.source.token_index
-    line_start = scope.source.line_starts[line]
-    anchors = []
-    for number in index.overlapping(line_start, line_start + len(scope.source.lines[line])):
+def _positions_now(old_place: Place, scope: Scope) -> list[TokenPosition]:
+    """Empty unless every statement on the line is still there."""
+    old_scope, line = old_place
+    index = old_scope.source.token_index
+    line_start = old_scope.source.line_starts[line]
+    positions = []
+    for number in index.overlapping(line_start, line_start + len(old_scope.source.lines[line])):
         token = index.tokens[number]
-        anchors.append(scope.statements.anchor((token.start, token.end), fields=str(line)))
-    return list(filter(None, anchors))
+        old_position = old_scope.statements.position((token.start, token.end))
+        position = old_position and scope.statements.same_position(old_scope.statements, old_position)
+        if position is None:
+            return []
+        positions.append(position)
+    return positions

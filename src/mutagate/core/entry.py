@@ -65,12 +65,12 @@ def entry_for(identified: IdentifiedMutant, file: str, kind: Kind, reason: str) 
 def pointed_at(entry: Entry, identified: IdentifiedMutant, file: str) -> Entry:
     """The same approval for the mutant as it is now. Texts that differ only in spacing stay as they were typed."""
     new = entry_for(identified, file, entry.kind, entry.reason)
-    changes = {"file": file, "scope": new.scope, "mutator": new.mutator}
+    kept = {key: getattr(entry, key) for key in ("approved_by", "approved_on", "expires", "reviewed")}
     for key in ("line", "original", "replacement"):
         typed = getattr(entry, key)
-        if not typed or squeeze(typed) != squeeze(getattr(new, key)):
-            changes[key] = getattr(new, key)
-    return structs.replace(entry, anchor=new.anchor, **changes)
+        if typed and squeeze(typed) == squeeze(getattr(new, key)):
+            kept[key] = typed
+    return structs.replace(new, **kept)
 
 
 def placed_at(entry: Entry, place: Place, tokens: TokenAnchor | None, file: str) -> Entry:

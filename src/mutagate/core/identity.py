@@ -5,6 +5,8 @@ run. Allowlists store the results, so no rule or hash here may ever change; docs
 """
 
 import hashlib
+import itertools
+import re
 from bisect import bisect_left, bisect_right
 from functools import cached_property
 from typing import NamedTuple
@@ -18,6 +20,8 @@ from mutagate.source.checkout import Checkout
 from mutagate.source.file import Source
 from mutagate.source.outline import Span
 from mutagate.source.text import count_non_space, short_hash, squeeze
+
+_NOT_SPACE = re.compile(r"\S")
 
 
 class Anchor(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -150,21 +154,24 @@ def anchored_span(place: Place, anchor: Anchor, original: str) -> Span | None:
     """An anchor says where the span starts. Its end is the first that gives the entry's text and hash."""
     scope, line = place
     source = scope.source
-    scope_end = source.scopes[scope.name][-1].end
-    for start in range(source.line_starts[line], scope_end):
-        if not source.code[start].isspace() and distance(source, line, start) == anchor.at:
-            return _span_from(source, range(start, scope_end + 1), squeeze(original), anchor.span)
+    for character in _NOT_SPACE.finditer(source.code, source.line_starts[line]):
+        start = character.start()
+        if distance(source, line, start) == anchor.at:
+            return _span_from(source, start, squeeze(original), anchor.span)
     return None
 
 
-def _span_from(source: Source, ends: range, original: str, span: str | None) -> Span | None:
-    start = ends.start
-    for end in ends:
-        first_line, newline, _ = source.text[start:end].partition("\n")
-        if squeeze(first_line) == original and span_hash(source, start, end) == span:
-            return start, end
-        if newline and (span is None or squeeze(first_line) != original):
-            break
+def _span_from(source: Source, start: int, original: str, span: str | None) -> Span | None:
+    first_line = source.text[start:].partition("\n")[0]
+    if span is None:
+        for text in itertools.accumulate(first_line, initial=""):
+            if squeeze(text) == original:
+                return start, start + len(text)
+    elif squeeze(first_line) == original:
+        for character in _NOT_SPACE.finditer(source.code[start:]):
+            end = start + character.end()
+            if span_hash(source, start, end) == span:
+                return start, end
     return None
 
 

@@ -164,7 +164,7 @@ class Matcher:
         return _match_only(entry, same_span, place)
 
     def _match_at(self, entry: Entry, tokens: TokenAnchor, scope: Scope, position: TokenPosition) -> Match:
-        place = Place(scope, scope.line_for(scope.statements.offset(position)))
+        place = _place_of(scope, position)
         same_start = self._same_edit_at(entry, scope, position)
         same_span = [mutant for mutant in same_start if scope.statements.span_hash(mutant.span) == tokens.span]
         # Only a span that reaches beyond the unchanged statement can have changed. Any other is another mutant's.
@@ -203,20 +203,16 @@ class Matcher:
 
     def _match_reformatted_line(self, entry: Entry, source: Source) -> Match:
         """An entry with no anchor may mean any mutant that starts at one of the tokens that were on its line."""
-        earlier_line = self._earlier.anchors_on_line(entry)
-        if earlier_line is None or earlier_line[0] not in source.scopes:
+        found = self._earlier.tokens_on_line(entry, source)
+        if found is None or not found[1]:
             return Match(entry, miss=Miss.LINE_GONE)
-        scope = self._scopes.get(source, earlier_line[0])
-        positions = list(filter(None, map(scope.statements.find, earlier_line[1])))
-        if not positions or len(positions) != len(earlier_line[1]):
-            return Match(entry, miss=Miss.LINE_GONE)
-
+        scope, positions = found
         fitting = []
         for position in positions:
             for mutant in self._same_edit_at(entry, scope, position):
                 if entry.original is None or _reads_alike(entry.original, original_of(source, mutant.mutant), scope):
                     fitting.append(mutant)
-        return _match_only(entry, fitting, Place(scope, scope.line_for(scope.statements.offset(positions[0]))))
+        return _match_only(entry, fitting, _place_of(scope, positions[0]))
 
     def _fitting(self, entry: Entry, place: Place) -> list[IdentifiedMutant]:
         fitting = []
@@ -239,6 +235,10 @@ def _has_same_mutator(entry: Entry, mutant: IdentifiedMutant) -> bool:
 
 def _reads_alike(one: str, other: str, scope: Scope) -> bool:
     return canonical_fragment(scope.source.file, one) == canonical_fragment(scope.source.file, other)
+
+
+def _place_of(scope: Scope, position: TokenPosition) -> Place:
+    return Place(scope, scope.line_for(scope.statements.offset(position)))
 
 
 def _match_only(entry: Entry, fitting: list[IdentifiedMutant], place: Place) -> Match:

@@ -158,27 +158,27 @@ class MoveFinder:
 def _similarity(entry: Entry, mutant: IdentifiedMutant) -> float:
     scope, line = mutant.place
     line_score = _ratio(entry.line, scope.texts[line])
-    same_marks = _same_marks(entry, mutant)
-    if line_score < _LEAST_SIMILARITY and not {"above", "below"} <= same_marks:
+    in_its_place = entry.anchor is not None and scope.neighbours(line) == (entry.anchor.above, entry.anchor.below)
+    if line_score < _LEAST_SIMILARITY and not in_its_place:
         return 0
     edit_score = _ratio(entry.replacement, mutant.edit.replacement) + _ratio(entry.original or "", mutant.edit.original)
-    return line_score + edit_score + len(same_marks) * _MARK_WEIGHT
+    return line_score + edit_score + _MARK_WEIGHT * _same_marks(entry, mutant)
 
 
-def _same_marks(entry: Entry, mutant: IdentifiedMutant) -> set[str]:
-    """What tells apart the mutants whose texts are all the same."""
+def _same_marks(entry: Entry, mutant: IdentifiedMutant) -> int:
+    """How many fit of the marks that tell apart mutants whose texts are all the same."""
     if entry.anchor is None:
-        return set()
+        return 0
     scope, line = mutant.place
     marks = scope.twins[scope.texts[line]].marks(line)
-    is_same = {
-        "above": marks.above == entry.anchor.above,
-        "below": marks.below == entry.anchor.below,
-        "twin": marks.twin == entry.anchor.twin,
-        "at": scope.texts[line] == squeeze(entry.line) and mutant.edit.at == entry.anchor.at,
-        "name": short_name(scope.name) == short_name(entry.scope or ""),
-    }
-    return {mark for mark in is_same if is_same[mark]}
+    fits = (
+        marks.above == entry.anchor.above,
+        marks.below == entry.anchor.below,
+        marks.twin == entry.anchor.twin,
+        scope.texts[line] == squeeze(entry.line) and mutant.edit.at == entry.anchor.at,
+        short_name(scope.name) == short_name(entry.scope or ""),
+    )
+    return sum(fits)
 
 
 def _ratio(typed: str, squeezed: str) -> float:

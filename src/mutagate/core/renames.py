@@ -3,6 +3,7 @@
 import itertools
 from collections import Counter
 from collections.abc import Callable
+from functools import cache
 
 from mutagate.source.file import Source
 
@@ -17,13 +18,11 @@ class Renames:
     def __init__(self, old: Source, new: Source) -> None:
         self._gone = {name: _token_pairs(old, name) for name in old.scopes if name not in new.scopes}
         self._added = {name: _token_pairs(new, name) for name in new.scopes if name not in old.scopes}
-        self._new_names: dict[str, str | None] = {}
+        self.new_name = cache(self._find_new_name)
 
-    def new_name(self, name: str) -> str | None:
+    def _find_new_name(self, name: str) -> str | None:
         """None unless it is clearly the same function."""
-        if name not in self._new_names:
-            self._new_names[name] = self._under_renamed_parent(name) or self._most_alike(name)
-        return self._new_names[name]
+        return self._under_renamed_parent(name) or self._most_alike(name)
 
     def _under_renamed_parent(self, name: str) -> str | None:
         parent, _, own_name = name.rpartition(".")

@@ -100,11 +100,16 @@ class Statements:
         )
 
     def find(self, anchor: TokenAnchor) -> TokenPosition | None:
-        twins = self.twins.get(anchor.statement)
-        number = twins.find(anchor.marks) if twins else None
-        if number is None:
-            return None
-        return TokenPosition(number, anchor.at)
+        return self._find(anchor.statement, anchor.marks, anchor.at)
+
+    def same_position(self, old: "Statements", position: TokenPosition) -> TokenPosition | None:
+        """For a position in an earlier version of the scope."""
+        digest = old.digests[position.statement]
+        return self._find(digest, old.twins[digest].marks(position.statement), position.at)
+
+    def _find(self, digest: str, marks: TwinMarks, at: int) -> TokenPosition | None:
+        number = self.twins[digest].find(marks) if digest in self.twins else None
+        return None if number is None else TokenPosition(number, at)
 
     def _neighbours(self, number: int) -> Neighbours:
         return self._digests.get(number - 1), self._digests.get(number + 1)

@@ -50,6 +50,8 @@ def _best_on_both_sides(contexts: dict[int, _Context]) -> int | None:
     """None if one twin fits better above and another below, or if two fit equally well."""
     if not contexts:
         return None
-    best = _Context(*map(max, zip(*contexts.values(), strict=True)))
+    best = _Context(
+        max(context.above for context in contexts.values()), max(context.below for context in contexts.values())
+    )
     winners = [number for number, context in contexts.items() if context == best]
     return winners[0] if len(winners) == 1 else None

@@ -5,7 +5,7 @@ from msgspec import Struct
 from mutagate.core.entry import Entry
 
 
-class Witness(Struct, frozen=True):
+class Witness(Struct):
     """An input for which a mutant behaves differently from the unmutated code."""
 
     input: str
@@ -13,7 +13,7 @@ class Witness(Struct, frozen=True):
     mutated: str
 
 
-class Refutation(Struct, frozen=True):
+class Refutation(Struct):
     """A witness with its mutant. That is described as an entry would, and so is followed through edits as one is."""
 
     mutant: Entry

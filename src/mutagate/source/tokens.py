@@ -28,7 +28,7 @@ _STATEMENT = re.compile(r"\w+_(statement|declaration)")
 _VERBATIM = re.compile(r"\w*(string|char|character|rune)_literal|regex|string_fragment|string_content")
 _PARENTHESIZED = re.compile(r"parenthesized_\w+|tuple_pattern|with_clause|import_from_statement")
 _TUPLES = ("tuple", "tuple_pattern", "expression_list", "pattern_list", "tuple_expression")
-_FOR_HEADERS = ("for_statement", "for_clause")
+_FOR_HEADERS = ("for_statement", "for_clause", "empty_statement")  # the last is only entered in one of the others
 _CLOSING = (")", "]", "}", ">")
 
 
