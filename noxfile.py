@@ -63,3 +63,15 @@ def bench_python(session: nox.Session) -> None:
 def bench_reuse(session: nox.Session) -> None:
     """Replay a project's commits with the store, or time `run --mutant`: -- --help"""
     session.run(sys.executable, "-m", "benchmarks.reuse", *session.posargs)
+
+
+@nox.session(name="bench-formatting", python=False, default=False)
+def bench_formatting(session: nox.Session) -> None:
+    """Count the entries that hold when a library is reformatted: -- --help"""
+    session.run(sys.executable, "-m", "benchmarks.formatting", *session.posargs)
+
+
+@nox.session(name="bench-approvals", python=False, default=False)
+def bench_approvals(session: nox.Session) -> None:
+    """Count the entries that a project's real commits lose: -- --help"""
+    session.run(sys.executable, "-m", "benchmarks.approvals", *session.posargs)
