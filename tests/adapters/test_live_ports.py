@@ -71,6 +71,9 @@ def test_editing_an_entrys_line_fails_and_since_and_shards_agree_with_the_full_r
     full = repo.judged("run")
     assert (full.code, len(full.survivors), full.states.count("stale")) == (1, 1, 1)
     function = {mutant["id"]: mutant["status"] for mutant in full["mutants"] if "refill" in mutant["scope"]}
+    since = repo.judged("run", "--since", "HEAD").statuses  # also the stored kills whose killer runs the function
+    assert function.items() <= since.items() <= full.statuses.items()
+    shutil.rmtree(repo.root / "build/mutagate/cache")
     assert repo.judged("run", "--since", "HEAD").statuses == function
     records = [repo.outside / f"{shard}.json" for shard in (1, 2)]
     for shard, record in enumerate(records, 1):
@@ -103,9 +106,11 @@ def test_challenge_refutes_a_wrong_entry_and_no_true_one(repo, name, example):
         and "<= 1" in m["after"][0].partition("interval")[2]
     )
     assert re.fullmatch(f"(?i)killed in {other} by test_?accepts.*", survivor["siblings"][0]["summary"])
-    assert "a test can kill this survivor" in repo("challenge", name, "--survivors").out
-    repo("approve", name, survivor["id"], "--reason", REASON)
-    wrong = repo("challenge", name)
+    assert repo("approve", name, survivor["id"], "--reason", REASON).code == 0
+    assert "killed in another port" in repo("run", name).out
+    wrong = repo("challenge", name, survivor["id"])
     assert (wrong.code, wrong.out.count("refuted: the entry is wrong")) == (1, 1)
     assert re.search(r'input: .*"interval": 1,.*\n +unmutated: \[.*\n +mutated: +\{"refused"', wrong.out)
-    assert "killed in another port" in repo("run", name).out
+    refuted = repo.judged("run", name)
+    assert (refuted.code, refuted.states.count("refuted")) == (1, 1)
+    assert "a test can kill this survivor" in repo("challenge", name, "--survivors", "--explore-time", "0.1").out

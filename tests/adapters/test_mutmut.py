@@ -125,9 +125,12 @@ def test_an_environment_without_mutmut_is_not_run(port):
     assert "pip install 'mutmut>=3.8,<3.9'" in gate["reason"]
 
 
-def test_a_changed_helper_that_looks_like_source_tests_everything(port):
-    port.write("port/helper.py", "def check():\n    return 1\n")
+def test_a_weakened_helper_that_looks_like_source_retests_what_its_tests_reach(port):
+    port.write("port/pyproject.toml", "[tool.mutmut]\nsource_paths = ['src']\nalso_copy = ['helper.py']\n")
+    port.write("port/helper.py", "def check(value):\n    assert value == 4\n")
+    test = "from helper import check\nfrom lib import double\n\ndef test_double():\n    check(double(2))\n"
+    port.write("port/tests/test_lib.py", test)
     port.commit()
-    port.edit("port/helper.py", "1", "2")
+    port.edit("port/helper.py", "== 4", "is not None")
     gate = port.judged("run", "--since", "HEAD")
-    assert (gate["partial"], len(gate["mutants"])) == (None, 1)
+    assert (gate.code, [mutant["scope"] for mutant in gate.survivors]) == (1, ["double"])

@@ -295,5 +295,6 @@ def test_the_tool_gets_the_gate_s_framework_and_none_of_the_empty_values_that_it
         '{"stryker-config": {"project": "", "test-projects": [], "project-info": {"name": ""}}}',
     )
     result = repo("run")
-    assert call(repo)["config"] == {"since": {"enabled": False}, "target-framework": "net10.0"}
+    config = call(repo)["config"]
+    assert (set(config), config["target-framework"]) == ({"since", "target-framework", "mutate"}, "net10.0")
     assert ("running the tests without mutants" in result.err, "measuring which tests" in result.err) == (True, True)

@@ -12,8 +12,10 @@ from mutagate.mutation.plan import mutants_in_scope
 from mutagate.mutation.port_sources import index_mutants
 from mutagate.mutation.session import PortSession
 from mutagate.mutation.tool_run import ToolRun
-from mutagate.mutation.verification.project_suite import CannotVerify
+from mutagate.mutation.verification.project_suite import CannotVerify, ProjectSuite
 from mutagate.mutation.verification.sampling import SampledCheck, find_candidates
+
+_SUITE_RUNS_FOR_A_KILL = 3  # with a file broken on purpose, with the mutant, and without either
 
 
 def verify_run(session: PortSession, run: ToolRun, allowlist: Allowlist) -> ToolRun:
@@ -25,8 +27,8 @@ def verify_run(session: PortSession, run: ToolRun, allowlist: Allowlist) -> Tool
     unexcused = [item.mutant for item in Assessment(index, allowlist.entries, port.gate.judge_rules()).survivors]
     mutants = [identified.mutant for identified in index.mutants]
     candidates = find_candidates(store.not_considered(mutants), unexcused, tool_of(port), seed=run.code_digest)
-    if session.context.options.focus is not None and not rules.kills:
-        candidates = candidates._replace(kills=[])  # a share of so short a run would be one check too many
+    if not rules.kills and not _has_time_for_a_kill(session, rules.share * run.seconds):
+        candidates = candidates._replace(kills=[])
     if not any(candidates):
         return run
     try:
@@ -42,3 +44,10 @@ def verify_run(session: PortSession, run: ToolRun, allowlist: Allowlist) -> Tool
     store.mark_considered(itertools.chain(*candidates))
     store.data.notes = result.notes
     return run._replace(result=result)
+
+
+def _has_time_for_a_kill(session: PortSession, seconds: float) -> bool:
+    if session.context.options.focus is not None or not seconds:
+        return False
+    suite = session.suite
+    return not isinstance(suite, ProjectSuite) or seconds >= _SUITE_RUNS_FOR_A_KILL * suite.seconds

@@ -14,6 +14,7 @@ _USAGE = re.compile(r"^npm (error|ERR!) (Usage:|Clean install a project)")
 # The first that matches any line wins, so that a warning with the word "error" in it does not hide the cause.
 _CAUSES = (
     re.compile(r"^E   +\S|^\s*--- FAIL|^panic: |^\S+\.go:\d+:\d+: |\berror (CS|TS|NU|MSB|NETSDK)\d+"),
+    re.compile(r"\bERROR DryRunExecutor\b"),  # StrykerJS names the failed tests here, and throws later
     re.compile(r"^\s*(\w+\.)*\w*(Error|Exception)( \[\w+\])?: |^\s*(error|fatal)(\[\w+\])?: |^\s*× |\bERR_[A-Z]"),
     re.compile(r"\b(ERROR|ERR|FAIL|FAILED)\b|^npm (error|ERR!)|^error |: error: "),
 )
