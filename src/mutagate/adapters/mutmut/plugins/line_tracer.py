@@ -24,8 +24,11 @@ class LineTracer:
         self._line_tracers: dict[str, Any] = {}
         os.register_at_fork(after_in_child=self._become_child)
 
-    def start(self) -> None:
+    def follow_new_threads(self) -> None:
         threading.settrace(self._on_call)
+
+    def start(self) -> None:
+        self.follow_new_threads()
         sys.settrace(self._on_call)
 
     def take(self) -> LineCounts:

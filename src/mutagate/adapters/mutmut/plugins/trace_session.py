@@ -35,6 +35,15 @@ class TraceSession:
         self.result: dict[str, Any] = {"tests": [], "fixtures": [], "created": self._created}
         self._effects.on_created = self._created.append
         child_processes.pass_on({"trace": self._settings["files"], "children_file": children_file})
+        self._tracer.follow_new_threads()
+        setup.loader.before_load = self._before_load
+
+    def _before_load(self, path: str) -> None:
+        """Tracing pytest's own start would double its time, so it waits for the first file that matters."""
+        if path in self._settings["files"]:
+            self._tracer.start()
+
+    def pytest_sessionstart(self) -> None:
         self._tracer.start()
 
     def pytest_collectreport(self, report: Any) -> None:
