@@ -4,6 +4,7 @@ import argparse
 import re
 import shlex
 import statistics
+import subprocess
 from pathlib import Path
 
 from benchmarks.history import Clone, cloned
@@ -15,6 +16,7 @@ from mutagate.project.run_context import RunOptions
 from mutagate.project.workspace import Workspace
 
 RUN = [*MUTAGATE, "run", "--format", "json"]
+BASELINE = [*MUTAGATE, "baseline", "app", "--grow"]
 DEPENDENCY_FILE = re.compile(r"(^|/)(go\.(mod|sum)|package\.json|pyproject\.toml|.*requirements.*|.*[.-]lock.*)$")
 
 
@@ -36,24 +38,29 @@ def replay(clone: Clone, options: argparse.Namespace) -> None:
     first, *commits = clone.commits(options.last, options.commits + 1, options.code)
     clone.check_out(first)
     if options.prepare:
-        measure(shlex.split(options.prepare), clone.root)
+        subprocess.run(options.prepare, shell=True, cwd=clone.root, check=True, capture_output=True)
     full_costs = [measure(RUN, clone.root).cpu]
+    measure(BASELINE, clone.root)
     costs = []
-    for number, commit in enumerate(commits, 1):
-        measure([*MUTAGATE, "baseline", "app", "--grow"], clone.root)
+    for commit in commits:
         clone.check_out(commit)
-        cost = measure(RUN, clone.root)
+        cost = measure(RUN, clone.root, exits=(0, 1, 2))
+        if cost.gate["status"] == "error":  # such as a commit whose own tests fail
+            print(f"{commit[:8]} is not counted: {cost.gate['reason'].splitlines()[0]}", flush=True)
+            continue
         costs.append(cost.cpu)
         counts, reason = cost.gate["counts"], next(iter(cost.gate["why_tested"]), "")
         print(f"{commit[:8]} {cost} {counts['tested']:5} of {counts['total']} tested  {reason}", flush=True)
         if options.verbose:
             print(f"    {cost.gate['phases']}\n    {cost.gate['why_tested']}")
-        if number % 5 == 0:
+        if len(costs) % 5 == 0:
             full = fresh_run(clone)
             full_costs.append(full.cpu)
             print(f"    full {full}; {len(unexcused(cost) ^ unexcused(full))} unexcused mutants differ", flush=True)
+        measure(BASELINE, clone.root)
     shares = [cost / statistics.fmean(full_costs) for cost in costs]
-    print(f"of a full run's CPU: mean {statistics.fmean(shares):.2f}, median {statistics.median(shares):.2f}")
+    mean, middle = statistics.fmean(shares), statistics.median(shares)
+    print(f"{len(shares)} commits, of a full run's CPU: mean {mean:.2f}, median {middle:.2f}")
 
 
 def count_widenings(clone: Clone, options: argparse.Namespace) -> None:
@@ -91,7 +98,7 @@ def main() -> None:
     parser.add_argument("--last", default="HEAD", help="the last commit")
     parser.add_argument("--commits", type=int, default=20)
     parser.add_argument("--code", nargs="+", default=[], help="replay only the commits that touch these paths")
-    parser.add_argument("--prepare", help="a command to run once, at the first commit")
+    parser.add_argument("--prepare", help="a shell command to run once, at the first commit")
     parser.add_argument("--widenings", action="store_true", help="instead, count how often --since widens")
     parser.add_argument("--test", help="instead, time `run --mutant` against this command, with {test} for its killer")
     parser.add_argument("--verbose", action="store_true", help="print each commit's phases and reasons")
