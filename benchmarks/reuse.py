@@ -44,6 +44,8 @@ def replay(clone: Clone, options: argparse.Namespace) -> None:
     costs = []
     for commit in commits:
         clone.check_out(commit)
+        if options.hold:
+            clone.git("restore", "--source", first, "--", *options.hold)
         cost = measure(RUN, clone.root, exits=(0, 1, 2))
         if cost.gate["status"] == "error":  # such as a commit whose own tests fail
             print(f"{commit[:8]} is not counted: {cost.gate['reason'].splitlines()[0]}", flush=True)
@@ -99,6 +101,7 @@ def main() -> None:
     parser.add_argument("--commits", type=int, default=20)
     parser.add_argument("--code", nargs="+", default=[], help="replay only the commits that touch these paths")
     parser.add_argument("--prepare", help="a shell command to run once, at the first commit")
+    parser.add_argument("--hold", nargs="+", help="keep these files as they were when --prepare installed from them")
     parser.add_argument("--widenings", action="store_true", help="instead, count how often --since widens")
     parser.add_argument("--test", help="instead, time `run --mutant` against this command, with {test} for its killer")
     parser.add_argument("--verbose", action="store_true", help="print each commit's phases and reasons")

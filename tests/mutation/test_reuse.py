@@ -307,6 +307,19 @@ def test_after_random_edits_no_verdict_differs_from_a_fresh_run(repo, language, 
     assert reused
 
 
+@pytest.mark.parametrize(("statement", "reused"), [('__all__ = ("add", "sub")', 1), ("_ = (sub(add(1, 2), 3),)", 0)])
+def test_only_a_call_at_import_makes_every_test_depend_on_a_function(repo, statement, reused):
+    repo.gate("app", tool="mutmut", runner="mutagate", path="port", python=sys.executable)
+    repo.write("port/pyproject.toml", "[tool.mutmut]\nsource_paths = ['lib.py']\n")
+    repo.write("port/lib.py", "def add(a, b):\n    return a + b\n\ndef sub(a, b):\n    return a - b\n")
+    repo.write("port/conftest.py", f"from lib import add, sub\n{statement}\n")
+    repo.write("port/test_add.py", "import lib\ndef test_add():\n    assert lib.add(1, 2) == 3\n")
+    repo.write("port/test_sub.py", "import lib\ndef test_sub():\n    assert lib.sub(3, 2) == 1\n")
+    repo("run")
+    repo.edit("port/lib.py", "a - b", "(a - b)")
+    assert counts(repo.judged("run")) == (2 - reused, reused)
+
+
 def test_a_document_counts_only_if_a_python_test_reads_it(repo):
     repo.gate("app", tool="mutmut", path="port", edition=2, python=sys.executable)
     repo.write("port/lib.py", "def add(a, b):\n    return a + b\n")

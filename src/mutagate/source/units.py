@@ -35,6 +35,7 @@ _PATH_LITERAL = re.compile(r"""["'`]([\w*./-]+)["'`]|//go:embed(.*)""")
 _DIRECTIVE = re.compile(r"go:\w|\+build|Code generated|pragma|Stryker|@\w+-environment|coding[:=]|^///|^//!")
 _EXPECTED_OUTPUT = re.compile(r"\s*//\s*(unordered )?output:", re.IGNORECASE)
 _REGISTRAR = re.compile(r"^\s*@(\w+)\.", re.MULTILINE)
+_MAY_BE_A_CALL = re.compile(r"[^=,:(\[{\s]\s*\(")  # not the tuple in `__all__ = (...)`
 _ASSIGNED_NAME = re.compile(r"""(\w+)[\w.\[\]"']*\s*=[^=]""")
 
 
@@ -218,7 +219,7 @@ class _Splitter:
         if unit is self._units[HEADER]:
             pieces = self._directives
         unit.digest = value_digest("".join(pieces))[:16]
-        unit.has_call = any("(" in piece for piece in pieces)
+        unit.has_call = bool(_MAY_BE_A_CALL.search("".join(pieces)))
         unit.words = sorted(words_in(" ".join([unit.owner, *(self._mentions[slice(*span)] for span in unit.spans)])))
 
     def _add(self, key: str, unit: Unit, spans: Iterable[Span]) -> None:
