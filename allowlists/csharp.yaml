@@ -10,7 +10,7 @@ entries:
     reason: "At ttlMs == maxTtlMs both arms of the clamp give the same number."
     approved_by: "model-labelled"
     approved_on: "2026-12-25"
-    anchor: {at: 16, above: "198c8419", below: "bdd48ab5", body: "91083e4e"}
+    anchor: {at: 16, above: "198c8419", below: "bdd48ab5", body: "91083e4e", tokens: {statement: "88aa39af", at: 4, span: "dc5215c6", above: "f8da1059", below: "5e0da07b", body: "ea1fcb7f", fields: "d5ae8d9c"}}
   - file: "src/Turnstile/TokenBucket.cs"
     scope: "TokenBucket.Refill"
     line: "if (_tokens > _burst)"
@@ -21,7 +21,7 @@ entries:
     reason: "At _tokens == _burst the clamp assigns the value already held."
     approved_by: "model-labelled"
     approved_on: "2026-12-25"
-    anchor: {at: 3, above: "cb334099", below: "e539441b", body: "4287b6bb"}
+    anchor: {at: 3, above: "cb334099", below: "e539441b", body: "4287b6bb", tokens: {statement: "41a56491", at: 2, span: "4d9dd380", above: "e6160d27", below: "02c8204a", body: "52749464", fields: "922d4e14"}}
   - file: "src/Turnstile/TokenBucket.cs"
     scope: "TokenBucket.Refill"
     line: "if (now < _earnedUntil)"
@@ -32,4 +32,4 @@ entries:
     reason: "At now == earned-until no time has passed, so the refill that now runs earns nothing and changes nothing."
     approved_by: "model-labelled"
     approved_on: "2026-12-25"
-    anchor: {at: 3, above: "913c00a2", below: "8beaabe2", body: "4287b6bb"}
+    anchor: {at: 3, above: "913c00a2", below: "8beaabe2", body: "4287b6bb", tokens: {statement: "f6bbb2e4", at: 2, span: "544e112d", above: "372f9408", below: "7187f067", body: "52749464", fields: "630a464d"}}

@@ -31,8 +31,8 @@ entries:
     kind: "equivalent"
     reason: "The pattern is compiled with re.IGNORECASE, and its escapes keep their case."
     approved_by: "model-labelled"
-    approved_on: "2026-12-25"
-    anchor: {at: 0, above: "862c17b1", below: "b77fcce1", body: "ba75c1a3", tokens: {statement: "d46c0a44", at: 6, span: "a2db43a0", body: "unknown", fields: "1a648122"}}
+    approved_on: "2026-12-26"
+    anchor: {at: 0, above: "862c17b1", below: "b77fcce1", body: "cdb9abdf", tokens: {statement: "d46c0a44", at: 6, span: "a2db43a0", body: "fdfe8482", fields: "1a648122"}}
   - file: "src/mutagate/core/policy.py"
     scope: "_PLACEHOLDER"
     line: "r\"|your reason(?: here)?|equivalent|unreachable|debt|why no test can kill it)?\\W*|<[^<>]*>\","
@@ -42,5 +42,5 @@ entries:
     kind: "equivalent"
     reason: "The pattern is compiled with re.IGNORECASE, and its escapes keep their case."
     approved_by: "model-labelled"
-    approved_on: "2026-12-25"
-    anchor: {at: 0, above: "1a22e7a1", below: "f7a40d60", body: "ba75c1a3", tokens: {statement: "d46c0a44", at: 6, span: "6f08649d", body: "unknown", fields: "f61dd286"}}
+    approved_on: "2026-12-26"
+    anchor: {at: 0, above: "1a22e7a1", below: "f7a40d60", body: "cdb9abdf", tokens: {statement: "d46c0a44", at: 6, span: "6f08649d", body: "fdfe8482", fields: "f61dd286"}}
