@@ -21,7 +21,8 @@ DEPENDENCY_FILE = re.compile(r"(^|/)(go\.(mod|sum)|package\.json|pyproject\.toml
 
 
 def unexcused(cost: Cost) -> set[str]:
-    return {mutant["id"] for mutant in cost.gate["mutants"] if mutant["verdict"] == "unexcused"}
+    mutants = [mutant for mutant in cost.gate["mutants"] if mutant["verdict"] == "unexcused"]
+    return {f"{mutant['id']} in {mutant['scope']}" for mutant in mutants}
 
 
 def fresh_run(clone: Clone) -> Cost:
@@ -58,7 +59,8 @@ def replay(clone: Clone, options: argparse.Namespace) -> None:
         if len(costs) % 5 == 0:
             full = fresh_run(clone)
             full_costs.append(full.cpu)
-            print(f"    full {full}; {len(unexcused(cost) ^ unexcused(full))} unexcused mutants differ", flush=True)
+            differing = sorted(unexcused(cost) ^ unexcused(full))
+            print(f"    full {full}; {len(differing)} unexcused mutants differ", *differing, flush=True)
         measure(BASELINE, clone.root)
     shares = [cost / statistics.fmean(full_costs) for cost in costs]
     mean, middle = statistics.fmean(shares), statistics.median(shares)
