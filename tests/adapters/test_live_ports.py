@@ -113,4 +113,5 @@ def test_challenge_refutes_a_wrong_entry_and_no_true_one(repo, name, example):
     assert re.search(r'input: .*"interval": 1,.*\n +unmutated: \[.*\n +mutated: +\{"refused"', wrong.out)
     refuted = repo.judged("run", name)
     assert (refuted.code, refuted.states.count("refuted")) == (1, 1)
+    repo.git("checkout", "--", f"allowlists/{name}.yaml")
     assert "a test can kill this survivor" in repo("challenge", name, "--survivors", "--explore-time", "0.1").out

@@ -111,6 +111,16 @@ def test_a_mutant_that_throws_on_import_is_killed(vitest):
     assert (gate.code, gate["counts"]["overturned"]) == (0, 1)
 
 
+def test_a_workspace_link_that_bypasses_the_tools_copy_hides_no_kill(vitest):
+    vitest.write("port/src/package.json", '{"name": "@own/add", "type": "module", "exports": "./add.js"}')
+    vitest.edit("port/test/add.test.js", "../src/add.js", "@own/add")
+    vitest.write("port/test/loads.test.js", VITEST_IMPORTS + 'test("loads", () => expect(add).toBeDefined());\n')
+    (vitest.root / "node_modules/@own").mkdir(parents=True)
+    (vitest.root / "node_modules/@own/add").symlink_to("../../port/src")
+    gate = vitest.judged("run")
+    assert (gate.code, set(gate.statuses.values())) == (0, {"killed"})
+
+
 def test_old_tests_in_a_leftover_sandbox_kill_nothing(vitest):
     old_test = vitest.read("port/test/add.test.js").replace("../src", "../../../src")
     vitest.write("port/.stryker-tmp-old/sandbox/test/add.test.js", old_test)
