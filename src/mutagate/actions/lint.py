@@ -44,11 +44,12 @@ def lint_gates(workspace: Workspace, names: list[str]) -> LintResult:
 
 
 def _allowlists_without_gate(workspace: Workspace) -> Iterator[str]:
+    gate_names = workspace.gate_names()
     in_use = set()
-    for name in workspace.gate_names():
+    for name in gate_names:
         with contextlib.suppress(MutagateError):  # which the gate's own check reports
             in_use.update(workspace.allowlist_files(name))
-    gates = {name.lower() for name in workspace.gate_names()}
+    gates = {name.lower() for name in gate_names}
     for name, path in workspace.allowlist_names().items():
         is_main_file = path.parent == workspace.root / "allowlists"
         if path not in in_use and not (is_main_file and (name.lower() in gates or name.startswith("."))):

@@ -4,6 +4,7 @@ from mutagate.allowlist.history import changes_since
 from mutagate.allowlist.reader import Allowlist
 from mutagate.allowlist.refutations import read_refutations
 from mutagate.core.entry import Entry
+from mutagate.core.matching import Matcher
 from mutagate.mutation.plan import Extent, RunPlan, targets_of_scope, widened
 from mutagate.mutation.port_diff import Knowledge, PortDiff
 from mutagate.mutation.port_sources import index_mutants
@@ -25,10 +26,11 @@ def plan_since(port: Port, base: str, allowlist: Allowlist, known: Knowledge) ->
         return widened(why)
     targets = diff.changed_code()
     changed_files = tuple(dict.fromkeys(target.file for target in targets))
-    targets += diff.code_reached_by_edited_tests(_targets_of_entries(port, allowlist.entries))
+    matcher = index_mutants(port, []).matcher
+    targets += diff.code_reached_by_edited_tests(_targets_of_entries(port, matcher, allowlist.entries))
     expired = [entry for entry in allowlist.entries if entry.expires and entry.expires < today()]
     refuted = [refutation.mutant for refutation in read_refutations(port)]
-    targets += _targets_of_entries(port, [*changes_since(port, base, allowlist).entries, *expired, *refuted])
+    targets += _targets_of_entries(port, matcher, [*changes_since(port, base, allowlist).entries, *expired, *refuted])
     targets += diff.stored_mutants_in_doubt(Selection(port.checkout, targets))
     return RunPlan(
         extent=Extent.TARGETS,
@@ -50,9 +52,8 @@ def _gate_settings_changed(port: Port, base: str) -> bool:
     return any(before.get(key) != after.get(key) for key in {*before, *after}.difference(_KEYS_THAT_TEST_NOTHING))
 
 
-def _targets_of_entries(port: Port, entries: list[Entry]) -> list[Target]:
+def _targets_of_entries(port: Port, matcher: Matcher, entries: list[Entry]) -> list[Target]:
     """The functions that the entries are in."""
-    matcher = index_mutants(port, []).matcher
     targets: list[Target] = []
     for entry in entries:
         source = port.entry_source(entry.file)
