@@ -1,0 +1,5 @@
+tool: parity
+reference: a
+scenarios: scenarios
+ports:
+  a: {path: port, driver: [python3, driver.py], optional: false}
