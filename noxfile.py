@@ -6,7 +6,7 @@ import nox
 from mutagate.nox import register
 
 # The pytest plugins load only inside a run, which needs POSIX.
-_MYPY_FOR_WINDOWS = ["mypy", "--platform", "win32", "--exclude", "adapters/mutmut/plugins/"]
+_MYPY_FOR_WINDOWS = ["mypy", "--platform", "win32", "--exclude", "engines/python/plugins/"]
 
 register()
 
@@ -29,7 +29,7 @@ def lint(session: nox.Session) -> None:
     ):
         session.run(sys.executable, "-m", *tool)
     session.run(str(Path(sys.executable).with_name("lint-imports")), "--no-cache")
-    for module in ("src/mutagate/adapters/go/engine", "ports/go"):
+    for module in ("src/mutagate/engines/go/engine", "ports/go"):
         if unformatted := session.run("gofmt", "-l", module, silent=True):
             session.error(f"not gofmt-formatted: {unformatted}")
         session.run("go", "-C", module, "vet", "./...")

@@ -22,6 +22,7 @@ def repo(tmp_path, monkeypatch, capfd):
     for name in ("GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "FORCE_COLOR", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("MUTAGATE_COPIES_DIR", str(tmp_path / "copies"))
     root = tmp_path.resolve() / "repo"
     root.mkdir()
     monkeypatch.chdir(root)

@@ -14,10 +14,10 @@ import pytest
 import yaml
 
 from mutagate.actions.load import GATE_TYPES
-from mutagate.adapters.go.protocol import Operator
 from mutagate.cli import arguments
 from mutagate.core.mutant import Kind
 from mutagate.core.rules import Limits, Policy
+from mutagate.engines.go.protocol import Operator
 from mutagate.render.formats import FORMATS
 from mutagate.system.errors import Code
 from tests.support import PROJECT, app

@@ -3,7 +3,7 @@ from typing import get_args
 import pytest
 
 from benchmarks.measure import verdicts
-from mutagate.adapters.go.protocol import Edition2Operator
+from mutagate.engines.go.protocol import Edition2Operator
 from tests.support import processes_under, wait_for
 
 pytestmark = pytest.mark.needs("go")

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from mutagate.adapters.mutmut.diff import change_between
+from mutagate.engines.python.listing.diff import change_between
 
 # Allowlists store these spans and names. A change to any of them is a change of format.
 GOLDEN = [

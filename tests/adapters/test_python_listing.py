@@ -4,8 +4,8 @@ import importlib.metadata
 
 import pytest
 
-from mutagate.adapters.mutmut.listing.edits import list_mutants
 from mutagate.adapters.mutmut.toolchain import LIBRARY_VERSION
+from mutagate.engines.python.listing.edits import list_mutants
 from mutagate.source.file import Source
 
 

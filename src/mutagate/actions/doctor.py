@@ -9,7 +9,7 @@ from mutagate.adapters import tool_of
 from mutagate.adapters.base import Adapter
 from mutagate.allowlist.reader import read_allowlist
 from mutagate.mutation.session import PortSession
-from mutagate.mutation.verification.project_suite import CannotVerify
+from mutagate.mutation.verification.checker import CannotVerify
 from mutagate.parity.config import ParityGate, load_scenarios
 from mutagate.project.gate_file import expand
 from mutagate.project.port import Port
@@ -19,7 +19,6 @@ from mutagate.system.errors import Code, MutagateError, NotInstalledYet, NotRun
 from mutagate.system.process.log import CommandLog
 from mutagate.system.process.runner import program_not_found
 from mutagate.system.progress import Progress
-from mutagate.system.tempdir import scratch_folder
 from mutagate.system.text import pluralize
 
 
@@ -34,8 +33,8 @@ def examine_gate(workspace: Workspace, name: str, progress: Progress) -> str:
 def examine_port(port: Port, progress: Progress, *, may_install: bool) -> str:
     """Does what a run does before its first mutant."""
     entries = len(read_allowlist(port).entries)
-    with scratch_folder() as logs, lock_folder(port.workspace, port.path, progress):
-        context = RunContext(RunOptions(), CommandLog(logs), progress)
+    with lock_folder(port.workspace, port.path, progress):
+        context = RunContext(RunOptions(), CommandLog(port.workspace.state_folder("doctor") / port.name), progress)
         with PortSession(port, context, may_install=may_install) as session:
             adapter = session.adapter if may_install else _installed_adapter(session)
             sources = sum(map(port.reread().covers, adapter.mutable_files()))
@@ -48,6 +47,7 @@ def examine_port(port: Port, progress: Progress, *, may_install: bool) -> str:
             if isinstance(session.suite, CannotVerify):
                 tests = f"its verdicts cannot be checked: {session.suite}"
             tool_of(port).dry_run(session.job)
+            tests = " ".join([f"{tests}.", *session.notes()]).rstrip(".")
     tool = f"{port.gate.tool} {adapter.toolchain.version or ''}".strip()
     return f"{tool}, {pluralize(sources, 'file')} to mutate, {entries} entries; {tests}"
 

@@ -3,78 +3,22 @@
 An adapter never judges, prints or reads an allowlist.
 """
 
-import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
 from mutagate.adapters.detection import Detection, InstallStep, Search
-from mutagate.core.mutant import Mutant, ToolResult
+from mutagate.core.mutant import Mutant, ToolResult, replace_span
 from mutagate.core.rules import Verify
+from mutagate.engines.by_edit.launcher import SuiteLauncher
+from mutagate.project.copies.tree import CopyRules
 from mutagate.project.gate_file import MutationGate
-from mutagate.project.globs import Globs
+from mutagate.project.job import Job
 from mutagate.project.port import Port
-from mutagate.project.sandbox import CopyRules
 from mutagate.project.selection import Selection
+from mutagate.project.source_rules import SourceRules
 from mutagate.project.walk import GeneratedFolders
-from mutagate.system.errors import Code, MutagateError, NotRun, Unsupported
-from mutagate.system.process.posix import available_cpus
-from mutagate.system.process.runner import Runner
-from mutagate.system.progress import Progress
-from mutagate.system.text import well_formed
-
-
-@dataclass(frozen=True)
-class Job:
-    """All that an adapter is given for one run."""
-
-    port: Port
-    runner: Runner
-    scratch: Path  # an empty folder outside the repository, removed afterwards
-    workers: int | None  # None leaves it to the tool
-    progress: Progress
-
-    @property
-    def worker_count(self) -> int:
-        return self.workers or available_cpus()
-
-    @property
-    def args(self) -> list[str]:
-        return self.port.argv(self.port.gate.args)
-
-    def command(self, *default: str) -> list[str]:
-        return self.port.argv(self.port.gate.command or default)
-
-    def config_path(self) -> Path | None:
-        if not self.port.gate.config:
-            return None
-        path = self.port.workdir / self.port.gate.config
-        if not path.is_file():
-            raise MutagateError(Code.FILE_NOT_FOUND, f"{path}: no such file. Give `config` relative to `workdir`.")
-        return path
-
-    def probe(self, argv: Sequence[str], remedy: str) -> str:
-        """The output of a quick command that fails only where something is not installed."""
-        try:
-            outcome = self.runner.capture(argv, self.port.workdir)
-        except NotRun:
-            raise NotRun(Code.TOOL_MISSING, f"`{argv[0]}` was not found. {remedy}") from None
-        shown = " ".join(argv[:3])
-        if outcome.stopped:
-            message = f"`{shown}` was stopped after {self.runner.timeout:g} s. Raise `timeout`."
-            raise MutagateError(Code.COMMAND_TIMEOUT, message)
-        if outcome.exit_code:
-            message = f"`{shown}` exited with {outcome.exit_code}. {remedy}\n{self.runner.excerpt(outcome.output)}"
-            raise NotRun(Code.TOOL_MISSING, message.strip())
-        return outcome.stdout or outcome.stderr
-
-    def refuse_args(self, flags: Collection[str], why: str) -> None:
-        gate = self.port.gate
-        for word in (*gate.command[1:], *gate.args):
-            flag = re.split("[=:]", word)[0]
-            if flag in flags:
-                raise Unsupported(Code.UNSUPPORTED_OPTION, f"`{flag}` {why}. Remove it from the gate file.")
 
 
 class Toolchain(NamedTuple):
@@ -87,23 +31,13 @@ class Toolchain(NamedTuple):
 UNKNOWN_TOOLCHAIN = Toolchain(version=None, fingerprint=None)
 
 
-@dataclass(frozen=True)
-class SuiteLauncher:
-    """How to run the project's own tests in a copy of the port. They run in its `workdir`."""
-
-    default_command: list[str]  # empty if there is none. The gate's `test` replaces it
-    env: Mapping[str, str] = field(default_factory=dict)
-    find_order_dependent: Callable[[list[str], float], list[str]] | None = None
-    """Given names of tests and a number of seconds, those tests that are found to fail when run alone."""
-    hint_for_output: Callable[[str], str] = lambda _: ""
-    """Given the output of a run that failed on unmutated code, a sentence on what to add to the gate file."""
-
-
 class Abilities(NamedTuple):
     """What an adapter can do to save work."""
 
     narrows_to: Literal["mutants", "functions", "files", "nothing"] = "functions"
     """One that narrows to mutants consults `Selection.earlier`, and honours `Selection.only_tests`."""
+    uses_lab: bool = False
+    """The lab gives its verdicts, so each kill and each timeout has had a control."""
     traces_tests: bool = False
     """It runs the whole suite first, and tells `Selection.earlier` all that each test runs."""
 
@@ -123,32 +57,7 @@ class Adapter(Protocol):
         """
 
     def suite_launcher(self, copy: Job) -> SuiteLauncher:
-        """`copy` is the job for a throwaway copy of the port."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class SourceRules:
-    """How to tell a tool's source files from other files by their names."""
-
-    suffixes: tuple[str, ...]  # empty if the tool's language is not known
-    tests: tuple[str, ...] = ()  # globs for the files that hold tests and their helpers
-    not_sources: tuple[str, ...] = ()  # globs for other files that nobody expects to be mutated
-
-    def files(self, port: Port) -> list[str]:
-        if not self.suffixes:  # then only `mutate` can tell sources from tests
-            return list(filter(port.covers, port.files)) if port.patterns else []
-        others = Globs((*self.tests, *self.not_sources))
-        sources = []
-        for file, aliases in port.files.items():
-            if file.endswith(self.suffixes) and not all(map(others.match, aliases)) and file == well_formed(file):
-                sources.append(file)
-        return sources
-
-
-def replace_span(text: str, mutant: Mutant, replacement: str | None = None) -> str:
-    if replacement is None:
-        replacement = mutant.replacement
-    return text[: mutant.start] + replacement + text[mutant.end :]
+        """`copy` is the job for a private copy of the port."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -176,8 +85,8 @@ class ToolSpec:
     doctest_files: Callable[[Port], list[str]] = lambda _: []
     """Globs for the documents that the test runner runs as tests."""
 
-    proven_timeout: str | None = None
-    """A regular expression for the detail of a timeout that a slow machine cannot have caused."""
+    is_proven_timeout: Callable[[Mutant], bool] = lambda _: False
+    """For an outside tool's timeout, whether a slow machine cannot have caused it."""
     baseline_hint: str = "Look for a difference in the tool's own config."
     """What to do when the tests pass by themselves, and fail under the tool."""
 
@@ -207,7 +116,5 @@ class ToolSpec:
     dry_run: Callable[[Job], None] = lambda _: None
     """For `doctor`: starts the tool, tests no mutant, and raises what would stop a run."""
 
-    def is_proven_timeout(self, mutant: Mutant) -> bool:
-        if mutant.status != "timeout" or self.proven_timeout is None:
-            return False
-        return bool(re.match(self.proven_timeout, mutant.detail))
+    def proves(self, gate: MutationGate, timeout: Mutant) -> bool:
+        return self.abilities(gate).uses_lab or self.is_proven_timeout(timeout)

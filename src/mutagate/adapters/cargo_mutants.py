@@ -9,7 +9,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from mutagate.adapters.base import Abilities, Job, SourceRules, SuiteLauncher, Toolchain, ToolSpec, replace_span
+from mutagate.adapters.base import Abilities, Toolchain, ToolSpec
 from mutagate.adapters.detection import Detection, InstallStep, Search
 from mutagate.adapters.report_checks import (
     age_notes,
@@ -17,13 +17,15 @@ from mutagate.adapters.report_checks import (
     reported_source,
     require_green_baseline,
     require_report,
-    require_version,
     stale_report,
 )
 from mutagate.core.elements_schema import Location
-from mutagate.core.mutant import LeftOut, Mutant, Status, ToolResult
+from mutagate.core.mutant import LeftOut, Mutant, Status, ToolResult, replace_span
+from mutagate.engines.by_edit.launcher import SuiteLauncher
+from mutagate.project.job import Job
 from mutagate.project.port import Port
 from mutagate.project.selection import Selection
+from mutagate.project.source_rules import SourceRules
 from mutagate.project.walk import GeneratedFolders
 from mutagate.source.file import Source
 from mutagate.source.outline import Span
@@ -31,6 +33,7 @@ from mutagate.source.positions import Positions
 from mutagate.system import files
 from mutagate.system.errors import Code, MutagateError, RedBaseline
 from mutagate.system.hashing import file_digest
+from mutagate.system.versions import require_version
 
 _INSTALL = "Run `cargo install --locked cargo-mutants --version 27.1.0`."
 _FEATURE_FLAG = re.compile(r"--all-features|--no-default-features|--features=\S+")

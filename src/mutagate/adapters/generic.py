@@ -4,12 +4,15 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import cast
 
-from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Abilities, Job, SourceRules, SuiteLauncher, ToolSpec
+from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Abilities, ToolSpec
 from mutagate.adapters.elements import read_report
 from mutagate.adapters.report_checks import require_report
 from mutagate.core.mutant import ToolResult
+from mutagate.engines.by_edit.launcher import SuiteLauncher
 from mutagate.project.gate_file import MutationGate, expand
+from mutagate.project.job import Job
 from mutagate.project.selection import Selection
+from mutagate.project.source_rules import SourceRules
 from mutagate.system.errors import Code, MutagateError
 
 

@@ -6,24 +6,27 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Abilities, Job, SourceRules, SuiteLauncher, ToolSpec
+from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Abilities, ToolSpec
 from mutagate.adapters.detection import Detection, Search
 from mutagate.adapters.report_checks import (
     age_notes,
     known_status,
     require_green_baseline,
     require_report,
-    require_version,
     stale_report,
 )
 from mutagate.core.mutant import LeftOut, Mutant, Status, ToolResult
+from mutagate.engines.by_edit.launcher import SuiteLauncher
+from mutagate.project.copies.workplaces import copy_of
+from mutagate.project.job import Job
 from mutagate.project.port import Port
-from mutagate.project.sandbox import copy_of
 from mutagate.project.selection import Selection
+from mutagate.project.source_rules import SourceRules
 from mutagate.project.walk import GeneratedFolders
 from mutagate.source.file import Source
 from mutagate.system import files
 from mutagate.system.errors import Code, MutagateError
+from mutagate.system.versions import require_version
 from mutagate.system.xml_files import read_xml
 
 if TYPE_CHECKING:
@@ -84,7 +87,8 @@ class Pit:
             yield from self._run_maven(port)
             return
         # What a pom sets for the plugin wins over the command line, so it is removed, in a copy.
-        with copy_of(port) as copy:
+        with copy_of(port) as workplace:
+            copy = port.in_copy(workplace.root)
             for pom in self._poms:
                 (copy.root / pom).write_text(_OVERRULING_SETTING.sub("", port.checkout[pom].text), "utf-8")
             yield from self._run_maven(copy)

@@ -5,25 +5,15 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import TypeVar
 
-from mutagate.adapters.base import Job
 from mutagate.core.mutant import Mutant, Status
+from mutagate.project.job import Job
 from mutagate.project.port import Port
 from mutagate.source.file import Source
 from mutagate.system import files
-from mutagate.system.errors import Code, MutagateError, RedBaseline, Unsupported
+from mutagate.system.errors import Code, MutagateError, RedBaseline
 from mutagate.system.process.runner import Outcome
 
 K = TypeVar("K")
-
-
-def require_version(tool: str, text: str, least: tuple[int, ...], below: tuple[int, ...], remedy: str) -> str:
-    """The first version number in `text`, if it is one that the adapter was written for."""
-    version = re.search(r"\d+(?:\.\d+)+", text)
-    if version is None:
-        raise Unsupported(Code.UNSUPPORTED_VERSION, f"{tool} of unknown version is not supported. {remedy}")
-    if not least <= tuple(map(int, version[0].split("."))) < below:
-        raise Unsupported(Code.UNSUPPORTED_VERSION, f"{tool} {version[0]} is not supported. {remedy}")
-    return version[0]
 
 
 def require_report(job: Job, report: Path, outcome: Outcome, good_exits: Collection[int] = (0,)) -> None:

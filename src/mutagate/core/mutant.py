@@ -35,6 +35,16 @@ TESTED: frozenset[Status] = frozenset({"killed", "survived", "timeout", "crashed
 UNDETECTED_VERDICTS: frozenset[Verdict] = frozenset({"unexcused", "excused", "debt"})
 
 
+class TestId(Struct, frozen=True, order=True, array_like=True, cache_hash=True, gc=False):
+    """One test, as an engine can run it by itself."""
+
+    __test__ = False  # pytest would take the class for a test
+
+    suite: str  # a Python test's file, or a Go test's package
+    name: str  # the function, with its class
+    case: str = ""  # the parameters of a Python test, or the name of a Go subtest
+
+
 class FormerEdit(Struct, frozen=True):
     """How an earlier release described a mutant. The entries that it wrote have this form."""
 
@@ -62,6 +72,7 @@ class Mutant(Struct, omit_defaults=True, gc=False):
     check: CheckResult | None = None  # what the project's own tests made of the tool's status
     tool_status: Status | None = None  # the tool's status, where `status` now differs from it
     former: FormerEdit | None = None
+    proof: tuple[TestId, ...] = ()  # the tests that are enough to detect it, where the lab found fewer than all
 
     @property
     def edit_key(self) -> tuple[object, ...]:
@@ -114,6 +125,12 @@ def join_results(results: Iterable[ToolResult]) -> ToolResult:
         joined.filtered_files += result.filtered_files
         joined.tool_version = joined.tool_version or result.tool_version
     return joined
+
+
+def replace_span(text: str, mutant: Mutant, replacement: str | None = None) -> str:
+    if replacement is None:
+        replacement = mutant.replacement
+    return text[: mutant.start] + replacement + text[mutant.end :]
 
 
 def severity(mutant: Mutant) -> int:

@@ -78,8 +78,12 @@ def gate_record(port: Port, plan: RunPlan, result: ToolResult, allowlist: Allowl
 
 def _with_proven_timeouts_as_kills(port: Port, mutants: list[Mutant]) -> list[Mutant]:
     """The limits on lost mutants are there to notice a slow machine, and these timeouts are no sign of one."""
-    is_proven = tool_of(port).is_proven_timeout
-    return [structs.replace(mutant, status="killed") if is_proven(mutant) else mutant for mutant in mutants]
+    tool = tool_of(port)
+    counted = []
+    for mutant in mutants:
+        is_proven = mutant.status == "timeout" and tool.proves(port.gate, mutant)
+        counted.append(structs.replace(mutant, status="killed") if is_proven else mutant)
+    return counted
 
 
 def _advice(record: GateRecord, port: Port) -> list[str]:

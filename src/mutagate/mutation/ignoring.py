@@ -6,7 +6,7 @@ from functools import cache
 
 from msgspec import structs
 
-from mutagate.core.mutant import BY_RULE, Mutant, Visit
+from mutagate.core.mutant import BY_RULE, Mutant, TestId, Visit
 from mutagate.core.rules import IgnoreRule
 from mutagate.core.scope_names import scopes_named
 from mutagate.project.globs import Globs
@@ -66,7 +66,7 @@ class SkippingIgnored:
     def verdict_on(self, mutant: Mutant) -> Mutant | None:
         return self._earlier.verdict_on(mutant) or self._rules.ignored(mutant)
 
-    def likely_killers(self, mutant: Mutant) -> list[str]:
+    def likely_killers(self, mutant: Mutant) -> list[TestId]:
         return self._earlier.likely_killers(mutant)
 
     def learn_reach(self, visits: Iterable[Visit]) -> None:

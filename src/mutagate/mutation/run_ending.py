@@ -11,7 +11,7 @@ from mutagate.mutation.reuse.store_file import exported
 from mutagate.mutation.session import PortSession
 from mutagate.mutation.tool_run import ToolRun
 from mutagate.record.schema import GateRecord
-from mutagate.system.errors import Code
+from mutagate.system.errors import Code, MutagateError
 
 # After these errors, the verdicts that were reached are as good as any.
 _HARMLESS_ERRORS = (Code.CHANGED_DURING_RUN, Code.COMMAND_TIMEOUT, Code.COMMAND_KILLED)
@@ -29,12 +29,15 @@ def keeping_only_sound_verdicts(session: PortSession) -> Iterator[None]:
                 session.store.discard_this_run()
             else:
                 session.store.save()
+        if isinstance(error, MutagateError):
+            error.args = ("\n".join([str(error), *session.notes()]),)
         raise
 
 
 def finish_run(session: PortSession, run: ToolRun, record: GateRecord) -> GateRecord:
     store, options = session.store, session.context.options
     record = structs.replace(record, reused=run.reused, code_digest=run.code_digest)
+    record.notes += session.notes()
     if not run.reused:
         store.drop_unused_reach()
     store.save()

@@ -1,20 +1,24 @@
 """What a run needs once it cannot use the cache: the port set up, its tool, and its own tests."""
 
 import contextlib
+import dataclasses
 from collections.abc import Iterator
 from functools import cached_property
 
 from mutagate.adapters import tool_of
-from mutagate.adapters.base import Adapter, Job
+from mutagate.adapters.base import Adapter
 from mutagate.core.mutant import Mutant
 from mutagate.core.rules import Verify
+from mutagate.engines.by_edit.suite import CommandSuite
 from mutagate.mutation.reuse.store import VerdictStore
-from mutagate.mutation.verification.checker import MutantChecker
-from mutagate.mutation.verification.project_suite import CannotVerify, ProjectSuite
+from mutagate.mutation.verification.checker import CannotVerify, MutantChecker
+from mutagate.project.copies.workplaces import PrivateCopies, copy_of
+from mutagate.project.job import Job
 from mutagate.project.port import Port
 from mutagate.project.run_context import RunContext
-from mutagate.project.sandbox import CopyRules, copy_of
-from mutagate.system.errors import Code, MutagateError
+from mutagate.project.walk import MOVED_FOLDER
+from mutagate.system.errors import BROKEN_SUITE, MutagateError
+from mutagate.system.process.posix import available_cpus
 from mutagate.system.tempdir import scratch_folder
 
 
@@ -45,13 +49,19 @@ class PortSession(contextlib.ExitStack):
         return VerdictStore(self.port.reread())
 
     def require_green_suite(self) -> None:
-        _ = self.suite
+        """An outside tool may run other tests than the project's command does, or take a red suite for kills."""
+        gate = self.port.gate
+        if self.verify_rules and (gate.test or not tool_of(self.port).abilities(gate).uses_lab):
+            _ = self.suite
 
     @cached_property
     def job(self) -> Job:
-        if self.port.gate.sandbox:
-            return self._job_in_copy(self.port, CopyRules())
-        return self.enter_context(new_job(self.port.reread(), self.context))
+        if not self.port.gate.sandbox:
+            return self.enter_context(new_job(self.port.reread(), self.context))
+        copy = self.enter_context(copy_of(self.port))
+        job = self.enter_context(new_job(self.port.in_copy(copy.root), self.context))
+        self.enter_context(job.runner.removed_if_killed(copy.folder))
+        return job
 
     @cached_property
     def adapter(self) -> Adapter:
@@ -75,20 +85,20 @@ class PortSession(contextlib.ExitStack):
             vars(self).pop("store", None)  # it is for the files as they were before
 
     @cached_property
-    def suite(self) -> ProjectSuite | CannotVerify:
-        """The project's tests, or why they cannot be used. Raises if they fail on unmutated code."""
+    def suite(self) -> CommandSuite | CannotVerify:
+        """The project's test command, or why it cannot be used. Raises if it fails on unmutated code."""
         adapter = self.adapter
         if not self.port.gate.test and not adapter.suite_launcher(self.job).default_command:
             return CannotVerify("the gate has no `test` command, and the tool has no default. Add that key.")
-        copy = self._job_in_copy(self.job.port, tool_of(self.port).copy_rules)
+        job = dataclasses.replace(self.job, scratch=self.enter_context(scratch_folder()))
+        self.enter_context(job.runner.removed_if_killed(job.scratch))
         try:
-            return ProjectSuite(copy, self.job.port, adapter.suite_launcher(copy))
+            return CommandSuite(job, job.copies, adapter.suite_launcher, tool_of(self.port).apply)
         except MutagateError as error:
-            if error.code in (Code.RED_BASELINE, Code.BUILD_FAILED) and self._tests_pass_in_place():
-                return CannotVerify(
-                    f"the tests pass in {self.port.path}, but not in a copy of the repository without .git."
-                )
-            raise
+            if error.code not in BROKEN_SUITE or self.port.gate.sandbox:
+                raise
+        CommandSuite(job, job.copies.own_tree, adapter.suite_launcher, None)
+        return CannotVerify(f"the tests pass in {self.port.path}, but not in a private copy of the repository.")
 
     def checker(self, mutants: list[Mutant]) -> MutantChecker:
         if isinstance(self.suite, CannotVerify):
@@ -97,21 +107,21 @@ class PortSession(contextlib.ExitStack):
             raise CannotVerify(f"{self.port.gate.tool} gives no replacement code, so its mutants cannot be applied.")
         return MutantChecker(self.suite, mutants)
 
-    def _tests_pass_in_place(self) -> bool:
-        job = self.job
-        launcher = self.adapter.suite_launcher(job)
-        argv = job.port.argv(job.port.gate.test) or launcher.default_command
-        env = {**launcher.env, "PYTHONDONTWRITEBYTECODE": "1"}
-        return job.runner.run(argv, job.port.workdir, env=env).exit_code == 0
-
-    def _job_in_copy(self, port: Port, rules: CopyRules) -> Job:
-        copy = self.enter_context(copy_of(port, rules))
-        job = self.enter_context(new_job(copy, self.context))
-        self.enter_context(job.runner.removed_if_killed(copy.root.parent))
-        return job
+    def notes(self) -> list[str]:
+        """What the run did in the user's own tree."""
+        return self.job.copies.own_tree.notes() if "job" in vars(self) else []
 
 
 @contextlib.contextmanager
 def new_job(port: Port, context: RunContext) -> Iterator[Job]:
-    with scratch_folder() as scratch, context.runner(port.gate, port.root) as runner, runner.removed_if_killed(scratch):
-        yield Job(port, runner, scratch, context.options.workers, context.progress)
+    workers = context.options.workers
+    with (
+        scratch_folder() as scratch,
+        context.runner(port.gate, port.root) as runner,
+        runner.removed_if_killed(scratch),
+    ):
+        for name in ("job", "copies"):
+            (scratch / name).mkdir()
+        rules, moved_folder = tool_of(port).copy_rules, context.log.folder / MOVED_FOLDER
+        with PrivateCopies(port, rules, workers or available_cpus(), scratch / "copies", moved_folder) as copies:
+            yield Job(port, runner, scratch / "job", workers, context.progress, copies)

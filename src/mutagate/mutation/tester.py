@@ -14,7 +14,7 @@ from mutagate.mutation.ignoring import IgnoreRules, SkippingIgnored
 from mutagate.mutation.repeat import combine_repeats
 from mutagate.mutation.session import PortSession
 from mutagate.mutation.shards import estimated_mutants
-from mutagate.mutation.verification.project_suite import CannotVerify
+from mutagate.mutation.verification.checker import CannotVerify
 from mutagate.project.port import Port
 from mutagate.project.selection import FileTarget, MutantTarget, PartTarget, Selection, Target
 from mutagate.system.errors import Code, MutagateError

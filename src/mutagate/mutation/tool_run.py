@@ -6,13 +6,13 @@ from typing import NamedTuple
 from mutagate.adapters import tool_of
 from mutagate.allowlist.reader import Allowlist
 from mutagate.core.mutant import LeftOut, ToolResult
+from mutagate.engines.by_edit.suite import CommandSuite
 from mutagate.mutation.plan import Extent, RunPlan
 from mutagate.mutation.planning import fit_to_tool
 from mutagate.mutation.reuse.store_file import environment_digest, store_path
 from mutagate.mutation.session import PortSession, new_job
 from mutagate.mutation.source_state import check_unchanged, code_digest
 from mutagate.mutation.tester import Tester
-from mutagate.mutation.verification.project_suite import ProjectSuite
 from mutagate.project.port import Port
 from mutagate.system.errors import Code, MutagateError, RedBaseline
 
@@ -61,13 +61,13 @@ def run_tool(session: PortSession, plan: RunPlan, allowlist: Allowlist) -> ToolR
     store.data.tool_version = adapter.toolchain.version
     store.data.mutable_files = sorted(adapter.mutable_files())
     plan = fit_to_tool(plan, session.job.port, options, allowlist, set(store.data.mutable_files))
-    if options.focus is None and session.verify_rules:
+    if options.focus is None:
         session.require_green_suite()
     started = time.monotonic()
     try:
         result = Tester(session).test(plan.selection(session.job.port, store.data.mutable_files))
     except RedBaseline as error:
-        if not session.verify_rules or not isinstance(session.suite, ProjectSuite):
+        if not session.verify_rules or not isinstance(session.suite, CommandSuite):
             raise
         raise _tool_baseline_error(port, session.suite, error) from None
     check_unchanged(port, digests)
@@ -90,9 +90,9 @@ def _with_stored(fresh: ToolResult, session: PortSession) -> ToolResult:
     return ToolResult(mutants, left_out, list(stored.notes), stored.tool_version)
 
 
-def _tool_baseline_error(port: Port, suite: ProjectSuite, error: RedBaseline) -> MutagateError:
+def _tool_baseline_error(port: Port, suite: CommandSuite, error: RedBaseline) -> MutagateError:
     return MutagateError(
         Code.TOOL_BASELINE,
-        f"`{suite.name}` passes on unmutated code, but {error.failed_tests} fails when {port.gate.tool} runs it. "
+        f"{suite.name} passes on unmutated code, but {error.failed_tests} fails when {port.gate.tool} runs it. "
         f"{tool_of(port).baseline_hint}\n{error.output}".rstrip(),
     )

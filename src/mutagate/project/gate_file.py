@@ -49,6 +49,7 @@ class MutationGate(BaseGate, kw_only=True):
     ignore_changes: list[str] = []
     ignore: list[IgnoreRule] = []
     sandbox: bool = False
+    memory_mb: Annotated[int, Meta(gt=0)] = 2048
     challenge: list[str] = []
     timeouts: Literal["detected", "fail"] = "detected"
     crashes: Literal["uncounted", "fail"] = "uncounted"

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 from msgspec import Struct
 
 from mutagate.core.identity import Scopes, identify_one
-from mutagate.core.mutant import Mutant, Visit
+from mutagate.core.mutant import Mutant, TestId, Visit
 from mutagate.source.checkout import Checkout
 from mutagate.source.outline import Span
 
@@ -49,7 +49,7 @@ class EarlierRuns(Protocol):
     def verdict_on(self, mutant: Mutant) -> Mutant | None:
         """The mutant with a verdict that still holds. The adapter yields that very object, and tests nothing."""
 
-    def likely_killers(self, mutant: Mutant) -> list[str]:
+    def likely_killers(self, mutant: Mutant) -> list[TestId]:
         """The tests that last killed it, or other mutants of its function."""
 
     def learn_reach(self, visits: Iterable[Visit]) -> None:
@@ -62,7 +62,7 @@ class _NoEarlierRuns:
     def verdict_on(self, mutant: Mutant) -> Mutant | None:
         return None
 
-    def likely_killers(self, mutant: Mutant) -> list[str]:
+    def likely_killers(self, mutant: Mutant) -> list[TestId]:
         return []
 
     def learn_reach(self, visits: Iterable[Visit]) -> None:

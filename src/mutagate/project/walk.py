@@ -30,6 +30,7 @@ class GeneratedFolders(NamedTuple):
         return any(os.path.lexists(folder / marker) for marker in self.marker_files)
 
 
+MOVED_FOLDER = "moved"  # in a run's folder, for what tests left in the user's tree
 OWN_MARKER = ".mutagate"  # a file in each folder that mutagate writes
 GENERATED_BY_ANY_TOOL = GeneratedFolders(marker_files=("CACHEDIR.TAG", "conda-meta", OWN_MARKER))
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import msgspec
 
 from mutagate import __version__
-from mutagate.project.walk import OWN_MARKER
+from mutagate.project.walk import MOVED_FOLDER, OWN_MARKER
 from mutagate.project.workspace import Workspace, ignore_in_git
 from mutagate.record.schema import VERSION, GateRecord, GitState, RunRecord
 from mutagate.source.checkout import Checkout
@@ -131,7 +131,8 @@ class RunStore:
         have_newer_result: set[str] = set()
         for age, folder in enumerate(self._run_folders()):
             gates = _gates_with_verdict(folder)
-            if age >= KEPT_RUNS and have_newer_result.issuperset(gates) and not _may_be_running(folder):
+            is_needed = _may_be_running(folder) or any(folder.glob(f"**/{MOVED_FOLDER}"))
+            if age >= KEPT_RUNS and have_newer_result.issuperset(gates) and not is_needed:
                 shutil.rmtree(folder, ignore_errors=True)
             have_newer_result.update(gates)
 

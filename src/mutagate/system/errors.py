@@ -1,5 +1,6 @@
 """The errors that a user can fix. Each has a stable code, and a message that names the cause and the remedy."""
 
+import errno
 from enum import StrEnum
 from typing import ClassVar, Literal
 
@@ -29,6 +30,7 @@ class Code(StrEnum):
     NEWER_FORMAT = "newer-format"
     PATTERN_MATCHES_NOTHING = "pattern-matches-nothing"
     OS_ERROR = "os-error"
+    DISK_FULL = "disk-full"
     # Running a tool
     TOOL_MISSING = "tool-missing"
     UNSUPPORTED_VERSION = "unsupported-version"
@@ -80,6 +82,10 @@ class Code(StrEnum):
     INTERNAL_ERROR = "internal-error"
 
 
+BROKEN_SUITE = (Code.RED_BASELINE, Code.BUILD_FAILED, Code.NO_TESTS, Code.COMMAND_FAILED)
+"""The ways in which tests can fail to pass on unmutated code."""
+
+
 class MutagateError(Exception):
     """An error that prevents a verdict. `status` is the status of the gate in which it occurred."""
 
@@ -119,6 +125,8 @@ class RedBaseline(MutagateError):
 def as_mutagate_error(error: MutagateError | OSError) -> MutagateError:
     if isinstance(error, MutagateError):
         return error
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return MutagateError(Code.DISK_FULL, f"no room for {error.filename or 'a file'}. Free some disk space.")
     message = f"{error.strerror or error}. Check the path, its permissions and the free disk space."
     if error.filename:
         message = f"{error.filename}: {message}"

@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -83,6 +83,36 @@ class Git:
         if self.problem:
             return frozenset()
         return frozenset(self._fields("ls-files", "-z", "--recurse-submodules"))
+
+    def tracked_outside_the_root(self) -> list[str]:
+        """From the top of the repository."""
+        prefix = self.prefix()
+        paths = self._fields("-C", "../" * prefix.count("/"), "ls-files", "-z", "--recurse-submodules")
+        return [path for path in paths if not path.startswith(prefix)]
+
+    def internal_paths(self, *names: str) -> list[Path]:
+        """Where git keeps files such as `index`, which differs in a linked working tree."""
+        arguments = [word for name in names for word in ("--git-path", name)]
+        return [(self._root / os.fsdecode(line)).resolve() for line in self._run("rev-parse", *arguments).splitlines()]
+
+    def head(self) -> bytes:
+        """As the file HEAD has it."""
+        try:
+            return b"ref: " + self._run("symbolic-ref", "HEAD")
+        except GitError:
+            return self._run("rev-parse", "HEAD")
+
+    def refs(self) -> bytes:
+        """As the file packed-refs has them."""
+        return self._run("for-each-ref", "--format=%(objectname) %(refname)")
+
+    def local_settings(self, names: Collection[str]) -> dict[str, str]:
+        settings = {}
+        for field in self._fields("config", "--local", "--list", "-z"):
+            name, _, value = field.partition("\n")
+            if name in names:
+                settings[name] = value
+        return settings
 
     def untracked(self) -> list[str]:
         return self._fields("ls-files", "-z", "--others", "--exclude-standard")

@@ -6,8 +6,8 @@ from typing import NamedTuple, Protocol
 
 from mutagate.actions.challenge.targets import ChallengeTarget
 from mutagate.core.witness import Witness
-from mutagate.mutation.verification.edited_copy import DoesNotParse
-from mutagate.mutation.verification.suite_output import failed_to_compile
+from mutagate.engines.by_edit.edits import DoesNotParse
+from mutagate.engines.by_edit.suite_output import failed_to_compile
 from mutagate.project.port import Port
 from mutagate.system.process.runner import Outcome, Runner
 

@@ -1,6 +1,7 @@
 """Applying mutants to a throwaway copy, and asking a challenger about each."""
 
 import contextlib
+import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,13 +14,14 @@ from mutagate.allowlist.refutations import replace_refutations
 from mutagate.core.entry import entry_for
 from mutagate.core.identity import Scopes, identify_one
 from mutagate.core.witness import Refutation, Witness
-from mutagate.mutation.verification.edited_copy import EditedCopy
+from mutagate.engines.by_edit.edits import BROKEN, edited_content
 from mutagate.parity.config import ParityGate
 from mutagate.parity.driver import Driver
+from mutagate.project.copies.private_copy import PrivateCopy
+from mutagate.project.copies.workplaces import copy_of
 from mutagate.project.gate_file import expand_env
 from mutagate.project.port import Port
 from mutagate.project.run_context import Exploration
-from mutagate.project.sandbox import copy_of
 from mutagate.system import files
 from mutagate.system.errors import Code, MutagateError
 from mutagate.system.process.log import CommandLog
@@ -47,11 +49,13 @@ class Challenge:
     """The challenge of one port. Creating it checks that the port can be challenged."""
 
     def __init__(self, port: Port, options: Exploration) -> None:
-        if tool_of(port).apply is None:
+        apply = tool_of(port).apply
+        if apply is None:
             message = (
                 f"{port.gate.tool} gives no replacement code, so its mutants cannot be applied. Review them instead."
             )
             raise MutagateError(Code.CANNOT_CHALLENGE, message)
+        self._apply = apply
         self._port = port
         self._options = options
         self._parity = None if port.gate.challenge else _find_parity_driver(port)
@@ -63,8 +67,9 @@ class Challenge:
             _check_copy_is_used(copy, challenger, sorted({target.mutant.file for target in targets}))
             for target in targets:
                 try:
-                    with copy.with_mutant(target.mutant):
-                        finding = challenger.challenge(target)
+                    copy.undo_writes()
+                    copy.write(target.mutant.file, edited_content(self._port, target.mutant, self._apply))
+                    finding = challenger.challenge(target)
                 except MutagateError as error:
                     yield ChallengeResult(target, "", error=error)
                 else:
@@ -80,22 +85,25 @@ class Challenge:
         if refutations or target.refutations:
             replace_refutations(port, target.refutations, refutations)
 
-    def _set_up(self, resources: contextlib.ExitStack) -> tuple[EditedCopy, Challenger]:
+    def _set_up(self, resources: contextlib.ExitStack) -> tuple[PrivateCopy, Challenger]:
         copy, runner = resources.enter_context(self._throwaway_copy())
         if self._parity is None:
-            return EditedCopy(copy, self._port), CommandChallenger(copy, runner)
+            return copy, CommandChallenger(self._port.in_copy(copy.root), runner)
         gate, name = self._parity
         second_copy, second_runner = resources.enter_context(self._throwaway_copy())
         unmutated, mutated = Driver(name, gate, second_copy.root, second_runner), Driver(name, gate, copy.root, runner)
-        return EditedCopy(copy, self._port), CorpusChallenger(self._port, gate, unmutated, mutated, self._options)
+        return copy, CorpusChallenger(self._port, gate, unmutated, mutated, self._options)
 
     @contextlib.contextmanager
-    def _throwaway_copy(self) -> Iterator[tuple[Port, Runner]]:
+    def _throwaway_copy(self) -> Iterator[tuple[PrivateCopy, Runner]]:
         with copy_of(self._port) as copy, scratch_folder() as logs:
-            gate = self._parity.gate if self._parity else copy.gate
+            gate = self._parity.gate if self._parity else self._port.gate
             # A change within one second, to a file of the same size, would leave Python with the old bytecode.
-            env = expand_env(gate.env, copy.root) | {"PYTHONDONTWRITEBYTECODE": "1"}
-            with Runner(CommandLog(logs), env, copy.gate.timeout) as runner, runner.removed_if_killed(copy.root.parent):
+            env = copy.env(os.environ) | expand_env(gate.env, copy.root) | {"PYTHONDONTWRITEBYTECODE": "1"}
+            with (
+                Runner(CommandLog(logs), env, self._port.gate.timeout) as runner,
+                runner.removed_if_killed(copy.folder),
+            ):
                 yield copy, runner
 
 
@@ -111,13 +119,14 @@ def _find_parity_driver(port: Port) -> _ParityDriver:
     raise MutagateError(Code.CANNOT_CHALLENGE, message)
 
 
-def _check_copy_is_used(copy: EditedCopy, challenger: Challenger, mutated_files: list[str]) -> None:
+def _check_copy_is_used(copy: PrivateCopy, challenger: Challenger, mutated_files: list[str]) -> None:
     """With an editable install, or an absolute path, the original would run and nothing could ever be refuted."""
-    with copy.with_broken(mutated_files):
-        try:
-            noticed = challenger.notices_a_change()
-        except MutagateError:  # the build failed, as it should
-            noticed = True
+    for file in mutated_files:
+        copy.write(file, BROKEN)
+    try:
+        noticed = challenger.notices_a_change()
+    except MutagateError:  # the build failed, as it should
+        noticed = True
     if not noticed:
         raise MutagateError(
             Code.CANNOT_CHALLENGE,

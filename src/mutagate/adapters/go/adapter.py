@@ -7,21 +7,25 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
-from mutagate.adapters.base import Abilities, Job, SuiteLauncher, Toolchain, ToolSpec
+from mutagate.adapters.base import Abilities, Toolchain, ToolSpec
 from mutagate.adapters.detection import Detection, Search, is_auxiliary
 from mutagate.adapters.elements import read_report
-from mutagate.adapters.go.analysis import Analyser
-from mutagate.adapters.go.edits import apply_keeping_names
-from mutagate.adapters.go.gate import GoGate
-from mutagate.adapters.go.hints import hint_for_output
-from mutagate.adapters.go.modules import Modules
-from mutagate.adapters.go.mutant_run import PROVEN_TIMEOUT
 from mutagate.adapters.go.package_run import PackageRun
-from mutagate.adapters.go.settings import GO_SOURCES, GO_TEST, enclosing_module, go_fingerprint, go_settings
-from mutagate.adapters.go.suites import Suites
-from mutagate.adapters.go.toolchain import Go, Package
 from mutagate.core.mutant import LeftOut, ToolResult
 from mutagate.core.rules import Verify
+from mutagate.engines.by_edit.launcher import SuiteLauncher
+from mutagate.engines.go.analysis import Analyser, PendingMutant
+from mutagate.engines.go.edits import apply_keeping_names
+from mutagate.engines.go.gate import GoGate
+from mutagate.engines.go.hints import hint_for_output
+from mutagate.engines.go.modules import Modules
+from mutagate.engines.go.settings import GO_SOURCES, GO_TEST, enclosing_module, go_fingerprint, go_settings
+from mutagate.engines.go.suite import GoSuite
+from mutagate.engines.go.suites import Suites
+from mutagate.engines.go.toolchain import Go, Package
+from mutagate.lab.lab import Lab
+from mutagate.lab.opening import open_lab
+from mutagate.project.job import Job
 from mutagate.project.selection import Selection
 from mutagate.system.process.pool import worker_pool
 from mutagate.system.text import truncate
@@ -49,19 +53,28 @@ class GoEngine:
         yield ToolResult(left_out=self._outside_the_workspace(selection), notes=self._notes_on_tagged_tests())
         with worker_pool(job.runner, job.worker_count) as pool:
             analysed = list(pool.map(analyser.analyse, self._modules.packages))
-            total = sum(len(item.pending) for item in analysed)
-            done = itertools.count(1)
             overlay = {}
+            pending: dict[object, PendingMutant] = {}
             for item in analysed:
                 overlay.update(item.overlay)
+                pending.update({waiting.mutant.edit_key: waiting for waiting in item.pending})
                 yield item.settled
-            suites = Suites(self._go, overlay, pool)
+            suites = Suites(self._go, overlay, pending, pool)
+            labs: dict[GoSuite, Lab] = {}
+
+            def lab_for(suite: GoSuite) -> Lab:
+                if suite not in labs:
+                    last_killers = selection.earlier.likely_killers
+                    labs[suite] = open_lab(job, suite, suite.trace.workplaces, suite.trace.flaky, last_killers)
+                return labs[suite]
+
+            done = itertools.count(1)
             for item in analysed:
-                testers = self._testers_of(item.package, selection)
-                for mutant in PackageRun(self._go, item.package, testers, suites, pool).run(item.pending):
-                    job.progress("testing mutants", min(next(done), total), total)
+                testers = self._suites_for(item.package, suites, selection)
+                for mutant in PackageRun(self._go, item.package, lab_for, pool).run(item.pending, testers):
+                    job.progress("testing mutants", min(next(done), len(pending)), len(pending))
                     yield ToolResult([mutant])
-            yield ToolResult(notes=suites.finish())
+            yield ToolResult(notes=suites.notes + [note for lab in labs.values() for note in lab.notes()])
 
     def suite_launcher(self, copy: Job) -> SuiteLauncher:
         patterns = self._modules.test_patterns()
@@ -71,6 +84,13 @@ class GoEngine:
         # `go test` passes on all that follows a flag which it does not know, so the packages come first.
         command = [*copy.command("go"), *GO_TEST, *patterns, *copy.args]
         return SuiteLauncher(command, hint_for_output=partial(hint_for_output, self._job.port, folders))
+
+    def _suites_for(self, package: Package, suites: Suites, selection: Selection) -> Iterator[GoSuite]:
+        for tester in self._testers_of(package, selection):
+            if tester is package:
+                yield suites.of(tester)
+            elif suite := suites.of_importer(tester):
+                yield suite
 
     def _testers_of(self, package: Package, selection: Selection) -> list[Package]:
         testers = [package] if package.has_tests else []
@@ -124,9 +144,8 @@ SPEC = ToolSpec(
     open=GoEngine,
     parse=read_report,  # the engine writes no report of its own, but `--format elements` makes one
     apply=apply_keeping_names,
-    default_verify=lambda _: Verify(kills=0),  # the engine has already seen each killer pass, and fail twice
-    proven_timeout=PROVEN_TIMEOUT,
-    abilities=lambda _: Abilities("mutants"),
+    default_verify=lambda _: Verify(kills=0),  # the lab has already proved each kill
+    abilities=lambda _: Abilities("mutants", uses_lab=True),
     baseline_hint="The engine runs each package's test binary by itself. Give it the same flags, in `args`.",
     edition_2_adds="every function then gets a mutant, and one that leaves a name unused counts",
     language="go",

@@ -9,24 +9,26 @@ from typing import Any
 
 from msgspec import Struct
 
-from mutagate.adapters.base import Abilities, Job, SuiteLauncher, Toolchain, ToolSpec
-from mutagate.adapters.go.settings import GO_SOURCES, GO_TEST, enclosing_module, go_fingerprint, go_settings
+from mutagate.adapters.base import Abilities, Toolchain, ToolSpec
 from mutagate.adapters.report_checks import (
     age_notes,
     known_status,
     reported_source,
     require_green_baseline,
     require_report,
-    require_version,
     stale_report,
 )
 from mutagate.core.mutant import Mutant, Status, ToolResult
+from mutagate.engines.by_edit.launcher import SuiteLauncher
+from mutagate.engines.go.settings import GO_SOURCES, GO_TEST, enclosing_module, go_fingerprint, go_settings
+from mutagate.project.job import Job
 from mutagate.project.port import Port
 from mutagate.project.selection import Selection
 from mutagate.source.file import Source
 from mutagate.source.positions import Positions
 from mutagate.system import files, yaml_nodes
 from mutagate.system.errors import Code, MutagateError, Unsupported
+from mutagate.system.versions import require_version
 
 # gremlins' name: ours for the same edit, and what each token becomes.
 OPERATORS = {

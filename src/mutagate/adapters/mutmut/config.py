@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from mutagate.adapters.base import SourceRules
 from mutagate.adapters.mutmut.gate import uses_own_runner
 from mutagate.adapters.mutmut.project.layout import find_sources, source_folders
 from mutagate.project.port import Port
+from mutagate.project.source_rules import SourceRules
 from mutagate.source.text import decode
 from mutagate.system import files
 from mutagate.system.errors import Code, MutagateError

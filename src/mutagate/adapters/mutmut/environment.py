@@ -9,12 +9,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import cast
 
-from mutagate.adapters.base import Job
 from mutagate.adapters.mutmut.gate import MutmutGate, uses_own_runner
 from mutagate.adapters.mutmut.project.manifests import PROJECT_FILES, Manifests
 from mutagate.adapters.mutmut.project.requirements import PYTEST
 from mutagate.adapters.mutmut.project.uv_build import UvBuild
 from mutagate.project.gate_file import expand
+from mutagate.project.job import Job
 from mutagate.project.walk import FileListing, GeneratedFolders
 from mutagate.source.text import decode
 from mutagate.system.errors import Code, NotInstalledYet

@@ -6,8 +6,8 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from mutagate.adapters.base import Job
 from mutagate.adapters.mutmut.results import STATS
+from mutagate.project.job import Job
 from mutagate.project.port import Port
 from mutagate.project.walk import OWN_MARKER
 from mutagate.system import files

@@ -5,22 +5,23 @@ import re
 from collections.abc import Collection, Iterator
 from functools import cached_property
 
-from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Job, SuiteLauncher
+from mutagate.adapters.base import UNKNOWN_TOOLCHAIN
 from mutagate.adapters.mutmut import config
 from mutagate.adapters.mutmut.environment import Environment
 from mutagate.adapters.mutmut.mutants_folder import empty_mutants_folder
-from mutagate.adapters.mutmut.pytest_launcher import plugin_env, pytest_launcher
+from mutagate.adapters.mutmut.pytest_launcher import pytest_launcher
 from mutagate.adapters.mutmut.pytest_notes import PytestNotes
 from mutagate.adapters.mutmut.results import read_results
 from mutagate.adapters.mutmut.skipped_code import explain_skipped_code
 from mutagate.adapters.mutmut.toolchain import mutmut_toolchain
 from mutagate.core.mutant import ToolResult
+from mutagate.engines.by_edit.launcher import SuiteLauncher
+from mutagate.engines.python.plugin_env import plugin_env
+from mutagate.project.job import Job
 from mutagate.project.selection import Selection
 from mutagate.source.parts import REST
 from mutagate.system.errors import Code, MutagateError, RedBaseline
 from mutagate.system.process.runner import Outcome
-
-# Even `mutmut --version` crashes in some projects, and importlib.metadata takes longer to import than this to run.
 
 
 class MutmutRun:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
-from mutagate.adapters.mutmut.diff import change_between
 from mutagate.adapters.report_checks import reported_source, stale_report
 from mutagate.core.mutant import Mutant, Status, ToolResult, Visit
+from mutagate.engines.python.listing.diff import change_between
 from mutagate.project.port import Port
 from mutagate.source.file import Source
 from mutagate.source.text import decode

@@ -2,19 +2,20 @@
 
 from pathlib import Path
 
-from mutagate.adapters.base import Abilities, Adapter, Job, ToolSpec
+from mutagate.adapters.base import Abilities, Adapter, ToolSpec
 from mutagate.adapters.mutmut import config
 from mutagate.adapters.mutmut.environment import Environment
 from mutagate.adapters.mutmut.gate import MutmutGate, uses_own_runner
 from mutagate.adapters.mutmut.mutmut_run import MutmutRun
+from mutagate.adapters.mutmut.own_runner import OwnRunner
 from mutagate.adapters.mutmut.project import layout
 from mutagate.adapters.mutmut.results import STATS, read_results
-from mutagate.adapters.mutmut.runner.adapter import OwnRunner
 from mutagate.core.mutant import ToolResult
 from mutagate.core.rules import Verify
+from mutagate.project.copies.tree import CopyRules
 from mutagate.project.gate_file import MutationGate
+from mutagate.project.job import Job
 from mutagate.project.port import Port
-from mutagate.project.sandbox import CopyRules
 from mutagate.project.walk import GeneratedFolders
 from mutagate.system.errors import Code, MutagateError
 
@@ -46,6 +47,12 @@ def _default_verify(gate: MutationGate) -> Verify | None:
     return Verify()
 
 
+def _abilities(gate: MutationGate) -> Abilities:
+    if uses_own_runner(gate):
+        return Abilities("mutants", uses_lab=True, traces_tests=True)
+    return Abilities()
+
+
 SPEC = ToolSpec(
     sources=config.SOURCES,
     generated=GeneratedFolders(
@@ -59,9 +66,8 @@ SPEC = ToolSpec(
     suppression=r"#\s*pragma:.*\bno mutate",
     copy_rules=CopyRules(leftovers=GeneratedFolders(marker_files=(STATS,))),
     default_verify=_default_verify,
-    abilities=lambda gate: Abilities("mutants", traces_tests=True) if uses_own_runner(gate) else Abilities(),
+    abilities=_abilities,
     doctest_files=config.doctest_files,
-    proven_timeout=".* does not end$",  # our own runner says that only after the same tests ended without the mutant
     baseline_hint=(
         "`mutmut run` runs them in a partial copy, several times in one process. Set `runner: mutagate`, which does "
         'neither; or add the files that they need to mutmut\'s `also_copy`, and set `process_isolation = "forkserver"`.'

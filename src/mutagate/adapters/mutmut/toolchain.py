@@ -3,11 +3,12 @@
 import re
 import shlex
 
-from mutagate.adapters.base import Job, Toolchain
+from mutagate.adapters.base import Toolchain
 from mutagate.adapters.mutmut.environment import REQUIREMENT
 from mutagate.adapters.mutmut.project.requirements import PYTEST
-from mutagate.adapters.report_checks import require_version
+from mutagate.project.job import Job
 from mutagate.system.errors import Code, NotRun
+from mutagate.system.versions import require_version
 
 LIBRARY_VERSION = "3.8.1"  # of the mutmut that pyproject.toml pins
 
@@ -35,7 +36,7 @@ def runner_toolchain(job: Job, python: list[str]) -> Toolchain:
 
 
 def _list_installed(job: Job, python: list[str]) -> str:
-    return job.probe([*python, "-c", _LIST_INSTALLED], f"Give {_GATE_KEYS}.")
+    return job.probe([*python, "-B", "-c", _LIST_INSTALLED], f"Give {_GATE_KEYS}.")
 
 
 def _version_of(package: str, installed: str, remedy: str) -> str:

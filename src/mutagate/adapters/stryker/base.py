@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from mutagate.adapters.base import Job, replace_span
-from mutagate.core.mutant import Mutant
+from mutagate.core.mutant import Mutant, replace_span
+from mutagate.project.job import Job
 
 
 def replace_node(text: str, mutant: Mutant) -> str:

@@ -12,18 +12,21 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
 
-from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Job, SourceRules, SuiteLauncher, Toolchain, ToolSpec
+from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Toolchain, ToolSpec
 from mutagate.adapters.elements import read_report
-from mutagate.adapters.report_checks import require_report, require_version
+from mutagate.adapters.report_checks import require_report
 from mutagate.adapters.stryker import dotnet_config, dotnet_detect, dotnet_reasons
 from mutagate.adapters.stryker.base import replace_node
 from mutagate.adapters.stryker.dotnet_branches import unmutated_branches
 from mutagate.adapters.stryker.dotnet_projects import CSharpProject, is_linked, project_of, read_projects
 from mutagate.core.mutant import Mutant, ToolResult
+from mutagate.engines.by_edit.launcher import SuiteLauncher
+from mutagate.project.copies.tree import CopyRules
 from mutagate.project.gate_file import MutationGate
+from mutagate.project.job import Job
 from mutagate.project.port import Port
-from mutagate.project.sandbox import CopyRules
 from mutagate.project.selection import Selection
+from mutagate.project.source_rules import SourceRules
 from mutagate.project.walk import GeneratedFolders
 from mutagate.source.outline import Span
 from mutagate.source.positions import width
@@ -32,6 +35,7 @@ from mutagate.system import files
 from mutagate.system.errors import Code, MutagateError, NotRun, RedBaseline
 from mutagate.system.process.runner import Outcome
 from mutagate.system.progress import Progress
+from mutagate.system.versions import require_version
 
 _INSTALL = "Run `dotnet tool install --global dotnet-stryker`, or `dotnet tool restore` where a manifest lists it."
 _SAFE_MODE = re.compile(r"remove all mutations in (.+?)(?: and mark them|\.?$)", re.MULTILINE)
@@ -274,17 +278,19 @@ def _supported(version: str) -> str:
     return require_version("Stryker.NET", version, (4, 16), (6,), remedy)
 
 
+_BUILT = GeneratedFolders(beside=(("bin", ".csproj"), ("obj", ".csproj")))
+
 SPEC = ToolSpec(
     sources=SourceRules(
         suffixes=(".cs",),
         tests=("**/@(test|tests|Test|Tests|*.Test|*.Tests|*.UnitTests)", "**/*Tests.cs"),
         not_sources=("**/*.@(designer|Designer|g).cs",),
     ),
-    generated=GeneratedFolders(names=("StrykerOutput",), beside=(("bin", ".csproj"), ("obj", ".csproj"))),
+    generated=GeneratedFolders(names=("StrykerOutput",)).plus(_BUILT),
     open=StrykerNet,
     parse=_parse,
     apply=replace_node,
-    copy_rules=CopyRules(leftovers=GeneratedFolders(names=("StrykerOutput",))),
+    copy_rules=CopyRules(leftovers=GeneratedFolders(names=("StrykerOutput",)), built=_BUILT),
     configs={"stryker-config.*": ""},
     suppression=r"(?i:Stryker\s+disable)|\bExcludeFromCodeCoverage(?:Attribute)?\b",
     suppression_end=r"(?i:Stryker\s+restore)",

@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mutagate.adapters.base import Job
 from mutagate.adapters.stryker.base import find_user_config
 from mutagate.adapters.stryker.dotnet_projects import CSharpProject, project_of
+from mutagate.project.job import Job
 from mutagate.project.port import Port
 from mutagate.system import files, yaml_nodes
 from mutagate.system.errors import Code, MutagateError

@@ -5,9 +5,9 @@ import os
 import re
 from pathlib import Path
 
-from mutagate.adapters.base import Job
 from mutagate.adapters.detection import Detection, InstallStep, Search, folders_up_to, is_auxiliary
 from mutagate.adapters.stryker.dotnet_projects import CSharpProject, read_project
+from mutagate.project.job import Job
 
 VERSION = "5.1.0"
 

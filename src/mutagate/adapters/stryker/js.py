@@ -9,17 +9,19 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Job, SuiteLauncher, Toolchain, ToolSpec
+from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Toolchain, ToolSpec
 from mutagate.adapters.elements import read_report
-from mutagate.adapters.report_checks import require_green_baseline, require_report, require_version
+from mutagate.adapters.report_checks import require_green_baseline, require_report
 from mutagate.adapters.stryker.base import replace_node
 from mutagate.adapters.stryker.js_config import SOURCES, JsConfig, config_names
 from mutagate.adapters.stryker.js_project.detect import CORE, detect, install_steps
 from mutagate.adapters.stryker.js_project.package import Package
 from mutagate.adapters.stryker.js_tests import find_installed, runner_command
 from mutagate.core.mutant import Mutant, ToolResult
+from mutagate.engines.by_edit.launcher import SuiteLauncher
+from mutagate.project.copies.tree import CopyRules
+from mutagate.project.job import Job
 from mutagate.project.port import Port
-from mutagate.project.sandbox import CopyRules
 from mutagate.project.selection import Selection
 from mutagate.project.walk import GeneratedFolders
 from mutagate.project.workspace import ignore_in_git
@@ -30,6 +32,7 @@ from mutagate.system import files
 from mutagate.system.errors import Code, MutagateError, NotRun
 from mutagate.system.hashing import file_digest
 from mutagate.system.process.runner import Outcome
+from mutagate.system.versions import require_version
 
 _GLOB_CHARACTER = re.compile(r"[\[\]{}()*?!]")
 _NO_TESTS = "No tests were executed"
@@ -255,8 +258,10 @@ SPEC = ToolSpec(
     open=StrykerJs,
     parse=read_report,
     apply=_apply,
-    copy_rules=CopyRules(leftovers=GeneratedFolders(names=(_ANY_TEMP_DIR,)), installed=("node_modules",)),
-    proven_timeout="Hit limit reached",
+    copy_rules=CopyRules(
+        leftovers=GeneratedFolders(names=(_ANY_TEMP_DIR,)), built=GeneratedFolders(names=("node_modules",))
+    ),
+    is_proven_timeout=lambda mutant: mutant.detail.startswith("Hit limit reached"),
     baseline_hint="StrykerJS runs them in a copy of `workdir`. Check its `ignorePatterns` and its runner's settings.",
     ignored_in_source=_ignored_in_source,
     configs=dict.fromkeys(config_names(), ""),

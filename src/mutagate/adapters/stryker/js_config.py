@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 from wcmatch import glob
 
-from mutagate.adapters.base import Job, SourceRules
 from mutagate.adapters.stryker.base import find_user_config
 from mutagate.project.globs import GLOB_FLAGS
+from mutagate.project.job import Job
+from mutagate.project.source_rules import SourceRules
 from mutagate.source.positions import ECMASCRIPT_SUFFIXES
 from mutagate.system import files
 from mutagate.system.errors import Code, MutagateError, Unsupported

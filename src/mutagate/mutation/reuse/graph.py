@@ -21,11 +21,12 @@ _SERIALIZING = re.compile(r"(Unm|M)arshal\w*|(New)?(En|De)code\w*|json|xml|yaml|
 _ANY_SERIALIZER = "Marshal"
 # What a test runner picks up by itself.
 _HOOK_NAME = re.compile(r"TestMain|init|pytest_\w+|pytestmark|collect_ignore\w*|load_tests")
+_GO_SUBTEST = re.compile(r"^((?:\S+\.)?(?:Test|Fuzz)\w*)/\S*$")
 
 
 def base_name(test: str) -> str:
     """The name of a Python test without its parameters, which may differ from run to run."""
-    return test.partition("[")[0] if "::" in test else test
+    return test.partition("[")[0] if "::" in test else _GO_SUBTEST.sub(r"\1", test)
 
 
 class Graph:
@@ -68,7 +69,7 @@ class Graph:
         """The units that hold a test, by the name that its runner gives it. Empty if they cannot be found."""
         if self._calls_in_group:
             return self._calls_named(test, self._calls_in_group[HEADER])
-        path, separator, name = test.partition("::")
+        path, separator, name = base_name(test).partition("::")
         files = [file for file in self._snapshot if separator and f"/{file}".endswith(f"/{path}")]
         units = [unit_id(file, HEADER) for file in files]
         if any(self.units[unit].role == "test" for unit in units):  # a document with doctests

@@ -24,8 +24,7 @@ def carry_over(stored: StoreFile, snapshot: Snapshot, changes: Changes, *, tests
             continue
         stored.listed_units.discard(verdict.unit)
         killers = stored.former_killers.setdefault(verdict.unit, [])
-        if verdict.last_killer and verdict.last_killer not in killers:
-            killers[:] = [verdict.last_killer, *killers][:_MOST_FORMER_KILLERS]
+        killers[:] = list(dict.fromkeys([*verdict.last_proof, *killers]))[:_MOST_FORMER_KILLERS]
     stored.verdicts = kept
     _forget_listings(stored, snapshot, changes)
     stored.snapshot = snapshot

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import re
 import time
 from collections.abc import Iterable
 
@@ -11,7 +10,7 @@ from msgspec import structs
 from mutagate.adapters import tool_of
 from mutagate.allowlist.reader import Allowlist
 from mutagate.core.assessment import Assessment
-from mutagate.core.mutant import LeftOut, Mutant, ToolResult, Visit, severity
+from mutagate.core.mutant import LeftOut, Mutant, TestId, ToolResult, Visit, severity
 from mutagate.mutation.ignoring import IgnoreRules
 from mutagate.mutation.port_sources import index_mutants
 from mutagate.mutation.reuse import staleness, store_file
@@ -105,8 +104,8 @@ class VerdictStore:
             suspects += [NamedTest(file_of_unit(unit), name) for name in graph.units[unit].names]
         for mutant in selection.select(self.mutants(with_stale=True)):
             for killer in self.likely_killers(mutant):
-                name = re.split(r"\W", base_name(killer))[-1]
-                suspects += [NamedTest(file_of_unit(unit), name) for unit in graph.units_of_test(killer)]
+                units = graph.units_of_test(f"{killer.suite}::{killer.name}")
+                suspects += [NamedTest(file_of_unit(unit), killer.name.rpartition("::")[2]) for unit in units]
         return list(dict.fromkeys(suspects))
 
     def keep_description(self, result: ToolResult, selection: Selection) -> None:
@@ -124,10 +123,10 @@ class VerdictStore:
         verdict = self.verdicts.get(mutant.edit_key)
         return verdict.mutant if verdict and not verdict.stale else None
 
-    def likely_killers(self, mutant: Mutant) -> list[str]:
+    def likely_killers(self, mutant: Mutant) -> list[TestId]:
         verdict = self.verdicts.get(mutant.edit_key)
         if verdict:
-            return [verdict.last_killer] if verdict.last_killer else []
+            return list(verdict.last_proof)
         return self.data.former_killers.get(self._index.unit_at(mutant.file, mutant.start), [])
 
     def learn_reach(self, visits: Iterable[Visit]) -> None:
@@ -157,7 +156,8 @@ class VerdictStore:
             why = (old.stale or "the tool tests a function as a whole") if old else _NOT_TESTED_YET
             self.tested.setdefault(mutant.edit_key, why)
             verdict = StoredVerdict(mutant, self._index.unit_at(mutant.file, mutant.start), seconds=seconds)
-            verdict.last_killer = old.last_killer if old else ""
+            if old:
+                verdict.last_killer, verdict.last_proof = old.last_killer, old.last_proof
             self._set(verdict, mutant)
         if fresh and time.monotonic() >= self._next_save:
             self.save()
@@ -226,6 +226,7 @@ class VerdictStore:
         verdict.stale = "the tool did not finish them" if mutant.status == "pending" else ""
         verdict.stale_without_entry = ""
         verdict.last_killer = mutant.killed_by[0] if mutant.killed_by else verdict.last_killer
+        verdict.last_proof = mutant.proof or verdict.last_proof
         self.verdicts[mutant.edit_key] = verdict
         for test in (*mutant.killed_by, *mutant.covered_by):
             self.data.reach.setdefault(base_name(test), set()).add(verdict.unit)

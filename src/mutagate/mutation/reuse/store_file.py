@@ -11,7 +11,7 @@ from msgspec import Struct
 
 import mutagate
 from mutagate.adapters.base import Toolchain
-from mutagate.core.mutant import LeftOut, Mutant
+from mutagate.core.mutant import LeftOut, Mutant, TestId
 from mutagate.mutation.reuse.changes import Reach
 from mutagate.mutation.reuse.snapshot import Snapshot
 from mutagate.project.port import Port
@@ -40,6 +40,7 @@ class StoredVerdict(Struct, omit_defaults=True, gc=False):
     mutant: Mutant
     unit: str
     last_killer: str = ""  # it stays when the mutant survives later
+    last_proof: tuple[TestId, ...] = ()
     seconds: float = 0
     stale: str = ""  # why it has to be tested again
     stale_without_entry: str = ""  # the same, for a survivor that need not be while an entry excuses it
@@ -56,7 +57,7 @@ class StoreFile(Struct, kw_only=True):
     listed_units: set[str] = set()  # those of which every mutant is in `verdicts`
     tested_units: set[str] = set()  # those that the last run was to test
     reach: Reach = {}
-    former_killers: dict[str, list[str]] = {}  # of the units that changed
+    former_killers: dict[str, list[TestId]] = {}  # of the units that changed
     edited_tests: set[str] = set()  # since the last run that tested all that was stale
     suite_has_passed: bool = False  # on this snapshot
     mutable_files: list[str] = []

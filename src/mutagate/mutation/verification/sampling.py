@@ -5,10 +5,12 @@ import time
 from collections import Counter, deque
 from typing import NamedTuple
 
-from mutagate.adapters.base import Job, ToolSpec
+from mutagate.adapters import tool_of
 from mutagate.core.mutant import UNDETECTED, Mutant
 from mutagate.core.rules import Verify
 from mutagate.mutation.verification.checker import MutantChecker
+from mutagate.project.job import Job
+from mutagate.project.port import Port
 from mutagate.system.errors import Code, MutagateError
 
 _LEAST_WIDENING_SECONDS = 30
@@ -22,7 +24,7 @@ class Candidates(NamedTuple):
     kills: list[Mutant]  # with the crashes, which have no verdict at all
 
 
-def find_candidates(mutants: list[Mutant], unexcused: list[Mutant], tool: ToolSpec, seed: str) -> Candidates:
+def find_candidates(mutants: list[Mutant], unexcused: list[Mutant], port: Port, seed: str) -> Candidates:
     def is_open(mutant: Mutant) -> bool:
         return mutant.check is None and mutant.detected_in is None and mutant.rank is None
 
@@ -30,7 +32,7 @@ def find_candidates(mutants: list[Mutant], unexcused: list[Mutant], tool: ToolSp
     random.Random(seed).shuffle(open_mutants)
     timeouts = []
     for mutant in open_mutants:
-        if mutant.status == "timeout" and not tool.is_proven_timeout(mutant):
+        if mutant.status == "timeout" and not tool_of(port).proves(port.gate, mutant):
             timeouts.append(mutant)
     unexcused_edits = {mutant.edit_key for mutant in unexcused if mutant.status in UNDETECTED}
     survivors = [mutant for mutant in open_mutants if mutant.edit_key in unexcused_edits]
@@ -100,13 +102,12 @@ class SampledCheck:
                 self._check_all_like(mutant, kills)
 
     def _check_order_dependent_killers(self, kills: list[Mutant]) -> None:
-        find_order_dependent = self._checker.suite.launcher.find_order_dependent
+        suite = self._checker.suite
         killers = list(dict.fromkeys(filter(None, map(_killer, kills))))
-        if not (find_order_dependent and killers and self._rules.kills):
+        if not (killers and self._rules.kills):
             return
         self._job.progress("running each killing test alone")
-        failing = find_order_dependent(killers, max(self._budget / 2, 5 + 2 * self._checker.suite.seconds))
-        self._checker.suite.copy.clean()
+        failing = suite.find_order_dependent(killers, max(self._budget / 2, 5 + 2 * suite.whole_seconds))
         for test in failing:
             self._check_all_like(next(mutant for mutant in kills if _killer(mutant) == test), kills)
 

@@ -5,7 +5,6 @@ import selectors
 import threading
 import time
 from collections.abc import Callable
-from typing import IO
 
 from mutagate.system.files import MIB
 from mutagate.system.process import posix
@@ -19,9 +18,9 @@ _STDERR_WAIT_SECONDS = 2
 class LineChannel:
     """The pipes of a process that answers each line of its input with one line."""
 
-    def __init__(
-        self, stdin: IO[bytes], stdout: IO[bytes], stderr: IO[bytes], check_cancelled: Callable[[], None]
-    ) -> None:
+    def __init__(self, child: posix.Child, check_cancelled: Callable[[], None]) -> None:
+        stdin, stdout, stderr = child.stdin, child.stdout, child.stderr
+        assert stdin and stdout and stderr
         self._stdin = stdin
         self._stdout = stdout
         self._check_cancelled = check_cancelled
@@ -32,7 +31,7 @@ class LineChannel:
         self._listener = threading.Thread(target=self._keep_stderr, args=(os.dup(stderr.fileno()),), daemon=True)
         self._listener.start()
 
-    def ask(self, line: str, timeout: float) -> str:
+    def ask(self, line: str, timeout: float, while_waiting: Callable[[], None] = lambda: None) -> str:
         """Raises EOFError if the command ends first, and TimeoutError if it gives no line in time."""
         unsent = f"{line}\n".encode()
         deadline = time.monotonic() + timeout
@@ -43,7 +42,10 @@ class LineChannel:
                 self._check_cancelled()
                 if time.monotonic() > deadline or len(self._unread) > _MOST_ANSWER_BYTES:
                     raise TimeoutError
-                for key, _ in selector.select(_POLL_SECONDS):
+                ready = selector.select(_POLL_SECONDS)
+                if not ready:
+                    while_waiting()
+                for key, _ in ready:
                     if key.fileobj is self._stdout:
                         self._read_some()
                         continue

@@ -14,6 +14,6 @@ def worker_pool(runner: Runner, workers: int) -> Iterator[Executor]:
         try:
             yield pool
         except BaseException:
-            runner.cancel()
-            pool.shutdown(cancel_futures=True)
+            with runner.cancelling():
+                pool.shutdown(cancel_futures=True)
             raise

@@ -8,19 +8,18 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from typing import Literal
 
 from mutagate.system.errors import Code, Unsupported
 from mutagate.system.files import MIB
+from mutagate.system.process.limits import StopReason
 
 Child = subprocess.Popen[bytes]
-StopReason = Literal["deadline", "memory"]
 
 MAX_OUTPUT_BYTES = 32 * MIB
 TAIL_BYTES = 64 * 1024
 _POLL_SECONDS = 0.05
 _FIRST_CHECK_SECONDS = 0.25  # most test runs are over by then
-_GRACE_SECONDS = 2
+_GRACE_SECONDS = 3
 
 
 class OutputBuffer:
@@ -101,23 +100,21 @@ def read_key(descriptor: int) -> bytes:
 
 
 def stop_group(child: Child) -> None:
+    """A test runner tears its fixtures down on an interrupt, which it does not on any other signal."""
     if sys.platform == "win32":
         raise _needs_wsl()
     try:
-        if child.poll() is None:
-            _signal_group(child, signal.SIGTERM)
-            _exits_within(child, _GRACE_SECONDS)
+        for number, seconds in ((signal.SIGINT, _GRACE_SECONDS), (signal.SIGTERM, 1)):
+            if child.poll() is None:
+                _signal_group(child, number)
+                _exits_within(child, seconds)
     finally:
         _signal_group(child, signal.SIGKILL)
 
 
-def resident_bytes(child: Child) -> int:
-    import psutil
-
-    try:
-        return int(psutil.Process(child.pid).memory_info().rss)
-    except psutil.Error:
-        return 0
+def interrupt(pid: int) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        os.kill(pid, signal.SIGINT)
 
 
 def available_cpus() -> int:

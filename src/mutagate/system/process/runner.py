@@ -22,9 +22,10 @@ from mutagate.system.files import MIB
 from mutagate.system.interrupts import raise_if_interrupted
 from mutagate.system.process import posix
 from mutagate.system.process.excerpt import failure_excerpt
+from mutagate.system.process.limits import LimitWatch, StopReason
 from mutagate.system.process.line_channel import LineChannel
 from mutagate.system.process.log import Command, CommandLog
-from mutagate.system.process.posix import TAIL_BYTES, Child, OutputBuffer, StopReason
+from mutagate.system.process.posix import TAIL_BYTES, Child, OutputBuffer
 from mutagate.system.redaction import redactor
 from mutagate.system.text import truncate
 
@@ -42,6 +43,7 @@ class Outcome(Struct):
     stdout: str
     stderr: str
     stopped: StopReason | None
+    peak_bytes: int = 0  # measured only under a limit on memory
 
     @property
     def output(self) -> str:
@@ -71,13 +73,16 @@ class Runner:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.cancel()
+        self._cancelled = True
         if self._watchdog:
             self._watchdog.communicate()
 
-    def cancel(self) -> None:
-        """Makes the commands on other threads stop."""
+    @contextlib.contextmanager
+    def cancelling(self) -> Iterator[None]:
+        """Makes the commands on other threads stop, for a block that waits for those threads."""
         self._cancelled = True
+        yield
+        self._cancelled = False
 
     def run(
         self,
@@ -123,19 +128,15 @@ class Runner:
     ) -> Outcome:
         """Runs a command without logging it: for probes, and for the thousands of test runs of a gate."""
         started = time.monotonic()
-        deadline = started + (timeout or self.timeout)
         stdout, stderr = OutputBuffer(listener), OutputBuffer(listener)
 
         def check_limits() -> StopReason | None:
             self._check_cancelled()
-            if time.monotonic() > deadline:
-                return "deadline"
-            if memory and posix.resident_bytes(child) > memory:
-                return "memory"
-            return None
+            return watch.exceeded()
 
         with self._start(argv, cwd, env, subprocess.DEVNULL) as child:
             assert child.stdout and child.stderr
+            watch = LimitWatch(child.pid, timeout or self.timeout, memory)
             buffers = {child.stdout.fileno(): stdout, child.stderr.fileno(): stderr}
             try:
                 stopped = posix.read_until_exit(child, buffers, check_limits)
@@ -144,14 +145,16 @@ class Runner:
                     -signal.SIGINT, time.monotonic() - started, stdout.text(), stderr.text(), None
                 )
                 raise
-        return Outcome(child.returncode, time.monotonic() - started, stdout.text(), stderr.text(), stopped)
+        seconds = time.monotonic() - started
+        return Outcome(child.returncode, seconds, stdout.text(), stderr.text(), stopped, watch.peak_bytes)
 
     @contextlib.contextmanager
     def open_channel(self, argv: Sequence[str], cwd: Path, env: Mapping[str, str]) -> Iterator[LineChannel]:
         """Starts a command that answers each line of its input with one line."""
         with self._start(argv, cwd, env, subprocess.PIPE) as child:
-            assert child.stdin and child.stdout and child.stderr
-            yield LineChannel(child.stdin, child.stdout, child.stderr, self._check_cancelled)
+            assert child.stdin
+            with child.stdin:  # the end of its input tells it to end
+                yield LineChannel(child, self._check_cancelled)
 
     @contextlib.contextmanager
     def removed_if_killed(self, folder: Path) -> Iterator[None]:

@@ -7,7 +7,6 @@ from pathlib import Path
 import uv
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
-from mutagate.adapters.base import Job
 from mutagate.adapters.detection import folders_up_to, is_auxiliary
 from mutagate.adapters.mutmut.config import SOURCES
 from mutagate.adapters.mutmut.project.declarations import locked_versions
@@ -18,6 +17,7 @@ from mutagate.adapters.mutmut.project.requirements import (
     without_unsupported_pytest,
 )
 from mutagate.project.globs import Globs
+from mutagate.project.job import Job
 from mutagate.system.errors import Code
 
 

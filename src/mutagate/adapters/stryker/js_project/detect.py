@@ -7,7 +7,6 @@ import shlex
 from pathlib import Path
 from typing import Any
 
-from mutagate.adapters.base import Job
 from mutagate.adapters.detection import Detection, InstallStep, Search, is_auxiliary
 from mutagate.adapters.stryker.js_config import SOURCES, JsConfig, config_names
 from mutagate.adapters.stryker.js_project.package import Package
@@ -18,6 +17,7 @@ from mutagate.adapters.stryker.js_project.runner_settings import (
     runner_settings,
 )
 from mutagate.project.globs import Globs
+from mutagate.project.job import Job
 from mutagate.source.text import decode
 from mutagate.system.errors import MutagateError
 

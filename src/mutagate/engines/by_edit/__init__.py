@@ -1,0 +1,1 @@
+"""Running mutants as a person would: edit the file, and start the project's own test command."""

@@ -1,0 +1,1 @@
+"""Running mutants of Go code behind a switch in the test binary."""

@@ -1,0 +1,1 @@
+"""Running mutants of Python code in forks of pytest."""
