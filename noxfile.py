@@ -7,6 +7,7 @@ from mutagate.nox import register
 
 # The pytest plugins load only inside a run, which needs POSIX.
 _MYPY_FOR_WINDOWS = ["mypy", "--platform", "win32", "--exclude", "engines/python/plugins/"]
+_GO_ENGINE = "src/mutagate/engines/go/engine"
 
 register()
 
@@ -15,6 +16,14 @@ register()
 def tests(session: nox.Session) -> None:
     """Run the test suite."""
     session.run(sys.executable, "-m", "pytest", "-n", "auto", "--dist", "worksteal", *session.posargs)
+    session.run("go", "-C", _GO_ENGINE, "test", "./...")
+
+
+@nox.session(python=False, default=False)
+def quick(session: nox.Session) -> None:
+    """Run the tests of the modules that decide something. They start no tool."""
+    folders = ["tests/core", "tests/lab", "tests/project", "tests/source", "tests/system"]
+    session.run(sys.executable, "-m", "pytest", "-q", "-m", "not slow", *folders, *session.posargs)
 
 
 @nox.session(python=False, default=False)
@@ -29,7 +38,7 @@ def lint(session: nox.Session) -> None:
     ):
         session.run(sys.executable, "-m", *tool)
     session.run(str(Path(sys.executable).with_name("lint-imports")), "--no-cache")
-    for module in ("src/mutagate/engines/go/engine", "ports/go"):
+    for module in (_GO_ENGINE, "ports/go"):
         if unformatted := session.run("gofmt", "-l", module, silent=True):
             session.error(f"not gofmt-formatted: {unformatted}")
         session.run("go", "-C", module, "vet", "./...")
@@ -57,6 +66,12 @@ def bench_scale(session: nox.Session) -> None:
 def bench_python(session: nox.Session) -> None:
     """Compare the Python runner with `mutmut run`, and with edits in a copy: -- --help"""
     session.run(sys.executable, "-m", "benchmarks.python_runner", *session.posargs)
+
+
+@nox.session(name="bench-copies", python=False, default=False)
+def bench_copies(session: nox.Session) -> None:
+    """Measure what 20,000 more files in a repository add to a second run."""
+    session.run(sys.executable, "-m", "benchmarks.copies", *session.posargs)
 
 
 @nox.session(name="bench-reuse", python=False, default=False)

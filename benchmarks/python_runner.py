@@ -40,13 +40,18 @@ def run(options: argparse.Namespace, **keys: object) -> Cost:
     return cost
 
 
-def compare_with_mutmut(options: argparse.Namespace, ours: Cost) -> None:
+def compare_with_mutmut(options: argparse.Namespace) -> None:
     theirs = run(options, runner="mutmut", verify=False)
-    ratio = theirs.cpu / theirs.gate["counts"]["total"] / (ours.cpu / ours.gate["counts"]["total"])
-    our_verdicts, their_verdicts = verdicts(ours.gate), verdicts(theirs.gate)
+    their_verdicts = verdicts(theirs.gate)
+    with fresh_copy(options) as root:
+        names = root.parent / "names.json"
+        names.write_text(json.dumps([mutant.get("name") for mutant in theirs.gate["mutants"]]))
+        command = [sys.executable, Path(__file__).with_name("only_named_mutants.py"), names, *RUN[len(MUTAGATE) :]]
+        ours = measure([*command, "--jobs", options.jobs], root)
+    our_verdicts = verdicts(ours.gate)
     shared = our_verdicts.keys() & their_verdicts.keys()
     differing = sum(our_verdicts[mutant] != their_verdicts[mutant] for mutant in shared)
-    print(f"{ratio:.1f} times less CPU for each mutant")
+    print(f"mutagate, on only those mutants: {ours}, which is {theirs.cpu / ours.cpu:.1f} times less CPU")
     print(f"{len(shared)} of mutmut's {len(their_verdicts)} ids are ours too; {differing} of their verdicts differ")
 
 
@@ -134,8 +139,8 @@ def main() -> None:
     parser.add_argument("project", type=lambda text: Path(text).resolve())
     parser.add_argument("--python", default=sys.executable, help="an interpreter with the project's requirements")
     parser.add_argument("--jobs", type=int, default=2)
-    parser.add_argument("--mutmut", action="store_true", help="also time `mutmut run`")
-    parser.add_argument("--peer", type=shlex.split, action="append", default=[], help="also time this command")
+    parser.add_argument("--mutmut", action="store_true", help="time `mutmut run`, and us on the same mutants")
+    parser.add_argument("--peer", type=shlex.split, action="append", default=[], help="time this command")
     parser.add_argument("--edits", type=int, default=0, metavar="N", help="compare N verdicts with an edit in a copy")
     parser.add_argument("--pytest-args", type=str.split, default=[], help="for the edited copies")
     parser.add_argument("--timeout", type=float, default=30, help="seconds for pytest in an edited copy")
@@ -144,11 +149,12 @@ def main() -> None:
     if options.edit:
         time_one_function(options)
         return
-    ours = run(options, runner="mutagate")
     if options.mutmut:
-        compare_with_mutmut(options, ours)
+        compare_with_mutmut(options)
     for command in options.peer:
         time_peer(options, command)
+    if options.edits or not (options.mutmut or options.peer):
+        ours = run(options, runner="mutagate")
     if options.edits:
         compare_with_edits(options, ours.gate)
 

@@ -2,7 +2,7 @@
 edition: 2
 tool: mutmut
 path: .
-mutate: [src/mutagate/core]
+mutate: [src/mutagate/core, src/mutagate/lab]
 # These tests need neither the shared fixtures nor a plugin, and each fork that imports anew is quicker without.
-args: [tests/core, -m, not slow, --confcutdir, tests/core]
+args: [tests/core, tests/lab, -m, not slow, --noconftest]
 env: {PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1"}

@@ -187,6 +187,12 @@ def wait_for(condition, seconds=60):
         time.sleep(0.02)
 
 
+def tree_state(root):
+    """Every byte of a repository but its build folder. git rewrites its index when it finds only new times there."""
+    paths = [path for path in root.rglob("*") if path.relative_to(root).parts[0] != "build"]
+    return {path: path.is_file() and path.read_bytes() for path in paths if path != root / ".git/index"}
+
+
 def processes_under(folder):
     """The live processes, other than this one, whose working folder is in `folder`."""
     found = psutil.process_iter(["cwd", "status", "cmdline"])

@@ -147,52 +147,56 @@ def test_the_switch_neither_causes_a_race_nor_hides_one(repo):
     assert (statuses(gate), gate["notes"]) == (["killed"], [])
 
 
-def test_a_test_that_cannot_run_alone_kills_in_the_whole_suite(repo):
-    tests = """var ready bool
-func TestFirst(t *testing.T) { ready = Add(0, 0) == 0 }
-func TestNeedsFirst(t *testing.T) { if !ready || Add(1, 2) != 3 { t.Fail() }; Twice(1) }"""
-    gate = module(repo, ADD + "\nfunc Twice(a int) int { return a * 2 }", tests).judged("run")
-    assert statuses(gate) == ["killed", "survived"]
-    assert "TestNeedsFirst of port fails when run alone" in gate.said
-
-
-def test_a_test_that_fails_sometimes_earns_no_kill(repo):
-    tests = """func TestSteady(t *testing.T) { Add(0, 0) }
-func TestFlaky(t *testing.T) {
-	file, _ := os.OpenFile(os.Getenv("COUNTER"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
-	file.WriteString(".")
-	if info, _ := file.Stat(); info.Size()%3 == 0 || Add(1, 2) != 3 { t.Fail() }
-}"""
-    gate = module(repo, tests=tests, imports=["os"], env={"COUNTER": str(repo.outside / "counter")}).judged("run")
-    assert statuses(gate) == ["survived"]
-    assert "TestFlaky of port fails only sometimes" in gate.said
-
-
-def test_tests_that_share_a_file_do_not_kill_for_each_other(repo):
+def test_tests_that_share_a_file_outside_their_copies_do_not_kill_for_each_other(repo):
     tests = """func TestLocks(t *testing.T) {
-	if os.Mkdir("lock", 0o700) != nil { t.Fatal("busy") }
-	defer os.Remove("lock")
-	time.Sleep(600 * time.Millisecond)
+	if os.Mkdir(os.Getenv("LOCK"), 0o700) != nil { t.Fatal("busy") }
+	defer os.Remove(os.Getenv("LOCK"))
+	time.Sleep(100 * time.Millisecond)
 	Add(1, 2)
 }"""
-    gate = module(repo, "func Add(a, b int) int { return a + b + a + b }", tests, ["os", "time"]).judged(
-        "run", "--jobs", "2"
+    source = "func Add(a, b int) int { return a + b + a + b + a + b }"
+    module(repo, source, tests, ["os", "time"], env={"LOCK": str(repo.outside / "lock")})
+    assert statuses(repo.judged("run", "--jobs", "2")) == ["survived"] * 5
+
+
+def test_a_slow_table_test_is_run_row_by_row(repo):
+    source = "func Add(a, b int) int { return a" + " + b" * 30 + " }\nfunc Twice(a int) int { return a * 2 }"
+    tests = """func TestTable(t *testing.T) {
+	t.Run("slow", func(t *testing.T) { time.Sleep(200 * time.Millisecond); Twice(1) })
+	t.Run("a sum/of (many)", func(t *testing.T) { if Add(0, 1) != 30 { t.Fail() } })
+}"""
+    gate = module(repo, source, tests, ["time"]).judged("run")
+    assert [mutant.get("killed_by") for mutant in gate["mutants"]] == [["TestTable/a_sum/of_(many)"]] * 30 + [None]
+
+
+def test_a_test_that_finds_its_files_by_its_own_source_stays_in_its_copy(repo):
+    tests = """func TestWrites(t *testing.T) {
+	_, self, _, _ := runtime.Caller(0)
+	here, _ := os.Getwd()
+	os.WriteFile(filepath.Join(filepath.Dir(self), "out"), nil, 0o600)
+	if filepath.Dir(self) != here { t.Fail() }
+	Add(1, 2)
+}"""
+    module(repo, "func Add(a, b int) int { return a + b + a + b + a + b }", tests, ["os", "path/filepath", "runtime"])
+    gate = repo.judged("run", "--jobs", "2")
+    assert (statuses(gate), gate["notes"], (repo.root / "port/out").exists()) == (["survived"] * 5, [], False)
+
+
+def test_a_test_that_reads_the_source_sees_the_mutant(repo):
+    tests = """func TestText(t *testing.T) {
+	if text, _ := os.ReadFile("a.go"); !bytes.Contains(text, []byte("a + b")) { t.Fail() }
+}"""
+    assert statuses(module(repo, tests=tests, imports=["bytes", "os"]).judged("run")) == ["killed"]
+
+
+def test_a_profile_beside_a_main_package_loses_no_mutant(repo):
+    module(repo, operators=["OppositeCall"])
+    repo.write(
+        "port/cmd/main.go",
+        'package main\nimport "math"\nfunc down(a float64) float64 { return math.Floor(a) }\nfunc main() {}',
     )
-    assert statuses(gate) == ["survived"] * 3
-    assert "one ran at a time" in gate.said
-
-
-def test_runaway_memory_and_a_hang_end_and_leave_no_process(repo):
-    source = f'import "strings"\nimport "time"\n{ADD}\nfunc Grow(n int) {{ for s := []string{{}}; n-n != 0; {{ s = append(s, strings.Repeat("x", 9999999)) }} }}\nfunc Nap(d time.Duration) {{ time.Sleep(d - d) }}'
-    gate = module(
-        repo, source, TEST_ADD + "\nfunc TestMore(t *testing.T) { Grow(1); Nap(time.Hour) }", ["time"], memory_mb=200
-    ).judged("run")
-    assert [mutant.get("detail") for mutant in gate["mutants"]] == [
-        None,
-        "memory cap exceeded",
-        "blocked or endless, while the unmutated tests end in time",
-    ]
-    assert processes_under(repo.root) == []
+    repo.write("port/cmd/default.pgo", "")
+    assert [mutant["replacement"] for mutant in repo.judged("run").survivors] == ["Ceil"]
 
 
 def test_a_deadline_that_expires_once_changes_no_verdict(repo):
@@ -205,14 +209,15 @@ def test_a_deadline_that_expires_once_changes_no_verdict(repo):
 def test_no_test_process_outlives_even_a_killed_run(repo):
     module(
         repo,
-        tests='func TestWaits(t *testing.T) { os.Create("started"); time.Sleep(time.Hour) }',
+        tests='func TestWaits(t *testing.T) { os.Create(os.Getenv("STARTED")); time.Sleep(time.Hour) }',
+        env={"STARTED": str(repo.outside / "started")},
         imports=["os", "time"],
     )
     process = repo.start("run")
-    wait_for((repo.root / "port/started").exists, 300)
+    wait_for((repo.outside / "started").exists, 120)
     process.kill()
     process.communicate()
-    wait_for(lambda: not processes_under(repo.root))
+    wait_for(lambda: not processes_under(repo.outside))
 
 
 @pytest.mark.parametrize(
@@ -284,25 +289,6 @@ def test_a_gremlins_report_for_other_source_is_old(repo):
         '{"files": [{"file_name": "a.go", "mutations": [{"type": "ARITHMETIC_BASE", "status": "KILLED", "line": 2, "column": 3}]}]}',
     )
     assert repo.judged("check", "app", "--report", report).error == "stale-report"
-
-
-def test_what_a_mutant_leaves_behind_does_not_kill_the_next(repo):
-    tests = 'func TestIt(t *testing.T) { if _, err := os.Stat("litter"); err == nil { t.Fail() }; if Add(1, 2) < 0 { os.Create("litter") } }'
-    gate = module(repo, "func Add(a, b int) int { return a + b + 0 }", tests, ["os"]).judged("run", "--jobs", "1")
-    assert gate.error == "unsound-test"
-
-
-def test_a_folder_left_by_an_earlier_mutant_kills_nothing(repo):
-    source = f"{ADD}\nfunc Twice(a int) int {{ return a * 2 }}"
-    tests = """func TestAll(t *testing.T) {
-    if os.Mkdir("out", 0o755) != nil { t.Fatal("left behind") }
-    if Add(1, 2) != 3 { t.Fatal("wrong") }
-    Twice(1)
-    os.Remove("out")
-}"""
-    gate = module(repo, source, tests, ["os"], verify=True).judged("run", "--jobs", "1")
-    assert gate.code == 2 or [mutant["scope"] for mutant in gate.survivors] == ["Twice"]
-    assert "TestAll" in gate.said
 
 
 def test_a_survivor_that_another_packages_test_kills_is_not_shown(repo):

@@ -15,6 +15,7 @@ from mutagate.core.mutant import (
     Mutant,
     ToolResult,
     join_results,
+    replace_span,
     severity,
 )
 from mutagate.core.run_checks import RunProblem, RunProblemKind
@@ -100,3 +101,8 @@ def test_the_verdicts_of_undetected_mutants():
 def test_joined_results_keep_the_filtered_files_of_each():
     results = [ToolResult(filtered_files=[name]) for name in ("a", "b")]
     assert join_results(results).filtered_files == ["a", "b"]
+
+
+def test_a_span_is_replaced_by_the_mutants_text_or_by_another():
+    mutant = Mutant("a", 1, 3, "Operator", "X", "pending")
+    assert (replace_span("abcd", mutant), replace_span("abcd", mutant, "")) == ("aXd", "ad")

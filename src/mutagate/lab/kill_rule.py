@@ -47,9 +47,11 @@ class KillRule:
         return self._repeat(None, continues=False) or SURVIVED
 
     def _decide(self, stages: list[Tests]) -> Decision:
-        for number, tests in enumerate(stages):
+        have_run: set[TestId] = set()
+        for tests in stages:
             # A prerequisite may be in two stages, and need not pass twice in one process.
-            continues = number > 0 and tests is not None and not self._trust.prerequisites
+            continues = bool(have_run and tests and have_run.isdisjoint(tests))
+            have_run.update(tests or ())
             if decision := self._try(tests, continues=continues):
                 return decision
         if stages[-1] is None or not self._reach.is_covered:

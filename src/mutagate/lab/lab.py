@@ -3,9 +3,9 @@
 import contextlib
 import math
 import queue
-import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future
+from time import monotonic
 from typing import NamedTuple, TypeVar
 
 from mutagate.core.mutant import DETECTED, Mutant
@@ -61,12 +61,12 @@ class Lab:
         with self._workers(count) as workers, worker_pool(self._runner, max(count, 1)) as pool:
             detected: dict[object, Tested] = {}
             while mutants:
-                started = time.monotonic()
+                started = monotonic()
                 for tested in self._test_all(mutants, workers, pool):
                     if tested.decision.status in DETECTED:
                         detected[tested.mutant.edit_key] = tested
                     yield tested
-                self._check_killers(list(detected.values()), time.monotonic() - started, workers, pool)
+                self._check_killers(list(detected.values()), monotonic() - started, workers, pool)
                 mutants = [tested.mutant for tested in detected.values() if self._is_in_doubt(tested)]
                 for mutant in mutants:
                     del detected[mutant.edit_key]

@@ -80,6 +80,7 @@ class CommandExecutor:
         self.env |= {"PYTHONPYCACHEPREFIX": ""} if workplace.is_private else {"PYTHONDONTWRITEBYTECODE": "1"}
 
     def run(self, request: Request) -> Trial:
+        self._workdir.mkdir(parents=True, exist_ok=True)  # a mutant may have removed it
         self._workplace.undo_writes()
         mutant, apply = request.mutant, self._suite.apply
         if mutant and not request.is_control:

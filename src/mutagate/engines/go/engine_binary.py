@@ -22,7 +22,8 @@ def engine_binary(job: Job, settings: Mapping[str, str]) -> Path:
     """Built on first use, once for each toolchain: it has to read that toolchain's export data."""
     import platformdirs
 
-    sources = sorted(path for path in Path(__file__).with_name("engine").iterdir() if path.name != "go.mod")
+    paths = sorted(Path(__file__).with_name("engine").iterdir())
+    sources = [path for path in paths if not path.name.endswith(("go.mod", "_test.go"))]
     key = value_digest([settings["GOVERSION"], settings.get("GOEXPERIMENT"), *map(file_digest, sources)])
     binary = platformdirs.user_cache_path("mutagate") / f"go-engine-{key[:16]}"
     if binary.exists():

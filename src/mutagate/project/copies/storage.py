@@ -53,8 +53,8 @@ def remove_unused_copies(storage: Path) -> None:
     """Those of a repository that is gone, and those that no run has used for two weeks."""
     import filelock
 
-    for origin in storage.glob(f"*/{_ORIGIN}"):
+    for origin in (slot / _ORIGIN for slot in storage.iterdir()):
         with contextlib.suppress(filelock.Timeout, OSError):
-            if not origin.exists() or time.time() - origin.lstat().st_mtime > _SECONDS_KEPT:
+            if origin.is_symlink() and (not origin.exists() or time.time() - origin.lstat().st_mtime > _SECONDS_KEPT):
                 with filelock.FileLock(f"{origin.parent}.lock", blocking=False):
                     remove(str(origin.parent))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import linecache
 import os
@@ -121,16 +122,17 @@ class Tracer:
         sys.addaudithook(on_event)
 
     def _note_read(self, path: str) -> None:
-        frame: Any = sys._getframe(2)
+        frame: Any = sys._getframe(1).f_back  # the caller of the hook; there is none as Python opens a script
         while frame and _is_in_the_standard_library(frame.f_code.co_filename):
             if frame.f_code.co_filename.startswith("<frozen importlib"):
                 return
             frame = frame.f_back
         if frame and str(frame.f_globals.get("__name__")).startswith(_OWN_READERS):
             return
-        file = self._places.name_of(real_path(path))
-        if file and file not in self._seen.read:
-            self._note("read", file)
+        with contextlib.suppress(OSError):  # the current folder may be gone
+            file = self._places.name_of(real_path(path))
+            if file and file not in self._seen.read:
+                self._note("read", file)
 
     def _note(self, kind: str, file: str, line: int = 0) -> None:
         _add_fact(self._seen, kind, file, line)
