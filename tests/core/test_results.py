@@ -4,6 +4,7 @@ import msgspec
 import pytest
 
 from mutagate.core import elements_schema
+from mutagate.core import mutant as mutant_module
 from mutagate.core.identity import Anchor, IdentifiedMutant
 from mutagate.core.judge import EntryResult
 from mutagate.core.matching import Match, Miss
@@ -40,7 +41,7 @@ def test_every_status_has_its_rank():
 def test_a_mutant_is_stored_without_its_defaults():
     assert list(msgspec.to_builtins(MUTANT)) == ["file", "start", "end", "mutator", "replacement", "status"]
     assert list(msgspec.to_builtins(LeftOut("a", None, "why"))) == ["file", "scope", "reason"]
-    assert msgspec.structs.astuple(MUTANT)[6:] == ("", (), (), "", None, None, None, None, None)
+    assert msgspec.structs.astuple(MUTANT)[6:] == ("", (), (), "", None, None, None, None, None, ())
     assert (MUTANT.edit_key, LeftOut("a", None, "why").lines) == (("a", 1, 2, "M", "x", None), None)
 
 
@@ -106,3 +107,8 @@ def test_joined_results_keep_the_filtered_files_of_each():
 def test_a_span_is_replaced_by_the_mutants_text_or_by_another():
     mutant = Mutant("a", 1, 3, "Operator", "X", "pending")
     assert (replace_span("abcd", mutant), replace_span("abcd", mutant, "")) == ("aXd", "ad")
+
+
+def test_a_test_id_is_a_value_that_is_stored_as_a_list():
+    one, other = mutant_module.TestId("file", "a"), mutant_module.TestId("file", "b", "[1]")
+    assert (sorted({other, one, one}), msgspec.to_builtins(one)) == ([one, other], ("file", "a", ""))

@@ -19,7 +19,7 @@ class OwnTree(Workplace):
 
     def __init__(self, backup: PrivateCopy, moved_folder: Path, on_move: Callable[[str], None]) -> None:
         tree = backup.tree
-        stamps = {path: (entry, entry) for path, entry in tree.entries.items()}
+        stamps = {path: (entry, entry) for path, entry in tree.entries.items() if not entry.is_folder}
         super().__init__(tree, tree.top, stamps, backup.temp)
         self._backup = backup
         self._moved_folder = moved_folder

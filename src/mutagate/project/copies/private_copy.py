@@ -35,7 +35,8 @@ class PrivateCopy(Workplace):
         self._remove_neighbours()
         self._repair_everything()
         self._is_first_copy = False
-        self._stamps = {path: stamps for path, stamps in self._stamps.items() if path in tree.entries}
+        for path in self._stamps.keys() - tree.entries.keys():
+            del self._stamps[path]
 
     def mapped(self, text: str) -> str:
         """A path into a folder that is not copied, such as a Python environment, stays as it is."""
@@ -76,8 +77,9 @@ class PrivateCopy(Workplace):
 
     def close(self) -> None:
         super().close()
-        with contextlib.suppress(OSError):  # without it, the next run only has more to copy
-            self._stamps_file.write_bytes(msgspec.msgpack.encode(_encodable(self._stamps)))
+        # Without the record, as for a name that is not valid text, the next run only has more to copy.
+        with contextlib.suppress(OSError, UnicodeError):
+            self._stamps_file.write_bytes(msgspec.msgpack.encode(self._stamps))
 
     def _remove(self, path: str) -> None:
         location = f"{self.top}/{path}".rstrip("/")
@@ -95,7 +97,9 @@ class PrivateCopy(Workplace):
             return
         # A build in the copy has to notice a file that is replaced, so such a file gets the present time.
         copy = shutil.copy2 if self._is_first_copy or self._is_built(path) else shutil.copy
-        with contextlib.suppress(FileNotFoundError):  # the user may have removed it since the tree was listed
+        with contextlib.suppress(
+            FileNotFoundError, PermissionError
+        ):  # then the tests cannot read it in the tree either
             copy(self.tree.source_of(path), location, follow_symlinks=False)
 
     def _link_target(self, path: str, link: str) -> str:
@@ -121,7 +125,7 @@ class PrivateCopy(Workplace):
             return {}
 
     def _require_room(self, folder: Path) -> None:
-        needed = sum(entry.size for path, entry in self.tree.entries.items() if path not in self._stamps)
+        needed = sum(self.tree.entries[path].size for path in self.tree.entries.keys() - self._stamps.keys())
         if needed > shutil.disk_usage(folder).free:
             raise no_room(folder, f"another {needed // MIB + 1} MiB")
 
@@ -132,8 +136,3 @@ def no_room(folder: Path, what: str) -> MutagateError:
         "some space, lower --jobs, or set MUTAGATE_COPIES_DIR to a folder on another disk."
     )
     return MutagateError(Code.DISK_FULL, message)
-
-
-def _encodable(stamps: Stamps) -> Stamps:
-    """A name that is not valid text is left out, and its file is copied anew in each run."""
-    return {path: pair for path, pair in stamps.items() if (path + pair[0].link).isprintable()}

@@ -5,6 +5,8 @@ import stat
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from mutagate.project.walk import OWN_MARKER, GeneratedFolders
 from mutagate.system.git import Git
 
@@ -23,7 +25,7 @@ class CopyRules(NamedTuple):
     links_packages: bool = True  # each package in a node_modules is linked to
 
 
-class Entry(NamedTuple):
+class Entry(Struct, frozen=True, array_like=True, gc=False):
     """What `lstat` says of a file, a folder or a link. It differs after any change to a file."""
 
     mode: int
@@ -54,13 +56,14 @@ def child_path(folder: str, name: str) -> str:
 
 
 class Tree:
-    """Paths are relative to `top`, which is the empty path. Sockets, pipes and unreadable files are not listed."""
+    """Paths are relative to `top`, which is the empty path. Sockets, pipes and unreadable folders are not listed."""
 
     def __init__(self, root: Path, git: Git, rules: CopyRules) -> None:
         """Where `root` lies inside a larger git repository, the files that git tracks around it belong to the tree."""
         self.root = root
         self.prefix = git.prefix().rstrip("/")
         self.top = root.parents[self.prefix.count("/")] if self.prefix else root
+        self._top = str(self.top)
         self.entries: dict[str, Entry] = {"": Entry(self.top.stat().st_mode)}
         self.children: dict[str, list[str]] = {"": []}
         self.left_out: set[str] = set()
@@ -74,7 +77,7 @@ class Tree:
         self._add_contents(self.prefix)
 
     def source_of(self, path: str) -> str:
-        return self._elsewhere.get(path) or f"{self.top}/{path}"
+        return self._elsewhere.get(path) or f"{self._top}/{path}"
 
     def is_never_copied(self, path: str, top: Path) -> bool:
         """For a folder under `top`, which is this tree's or that of a copy."""
@@ -109,13 +112,17 @@ class Tree:
             self._add(path, entry)
 
     def _add_contents(self, folder: str) -> None:
+        names = self.children[folder]
         for name in os.listdir(self.source_of(folder)):
             path = child_path(folder, name)
-            source = self.source_of(path)
+            source = f"{self._top}/{path}"
             entry = entry_at(source)
             if entry is None:
                 continue
-            if name == ".git" or not self._can_be_copied(path, entry):
+            if stat.S_ISREG(entry.mode) and name != ".git":
+                self.entries[path] = entry
+                names.append(name)
+            elif name == ".git" or not self._can_be_copied(path, entry):
                 self.left_out.add(path)
             elif entry.is_folder and self.rules.links_packages and _is_installed_package(path):
                 self._add(path, Entry(stat.S_IFLNK, link=source))
@@ -126,11 +133,9 @@ class Tree:
                     self._add_contents(path)
 
     def _can_be_copied(self, path: str, entry: Entry) -> bool:
-        if entry.link:
-            return True
         if entry.is_folder:
             return os.access(self.source_of(path), os.R_OK | os.X_OK) and not self.is_never_copied(path, self.top)
-        return stat.S_ISREG(entry.mode) and os.access(self.source_of(path), os.R_OK)
+        return bool(entry.link)
 
 
 def _is_installed_package(path: str) -> bool:

@@ -28,6 +28,8 @@ class Workplace(abc.ABC):
         self.temp = Path(tempfile.mkdtemp(prefix="", dir=temp_parent))
         self._stamps = stamps
         self._watch = ChangeWatch()
+        self._top = str(top)
+        self._changed: frozenset[str] = frozenset()  # as the watch has told us since the last restore
         self._held: set[str] = set()
         self._held_in_temp: set[str] = set()
 
@@ -67,7 +69,7 @@ class Workplace(abc.ABC):
 
     def restore(self) -> None:
         """Undoes all that has happened here, except what is held."""
-        changed = self._watch.take()
+        changed, self._changed = self._changed | self._watch.take(), frozenset()
         for path in sorted(changed):
             if path.rpartition("/")[0] in self.tree.children:  # or it has gone with its folder
                 self._repair(path, changed)
@@ -80,7 +82,12 @@ class Workplace(abc.ABC):
     def hold(self) -> bool:
         """Keeps what has changed since the last `restore`, for a process that stays. Returns whether anything has."""
         self._held_in_temp = set(os.listdir(self.temp))
-        self._hold_differences(self.tree.prefix)
+        self._changed |= self._watch.take()
+        for path in self._changed:
+            if Path(path).is_relative_to(self.tree.prefix):
+                self._hold_differences(path)
+            elif not path:
+                self._hold_differences(self.tree.prefix)
         return bool(self._held or self._held_in_temp)
 
     def release(self) -> None:
@@ -101,13 +108,15 @@ class Workplace(abc.ABC):
         """A file among the `written` is replaced even if its times agree, since a clock's tick can hide a write."""
         if path in self._held:
             return
-        wanted, found = self.tree.entries.get(path), entry_at(f"{self.top}/{path}")
+        wanted, found = self.tree.entries.get(path), entry_at(f"{self._top}/{path}")
         if wanted is None:
             if found and not self._is_left_alone(path, found):
                 self._remove(path)
+        elif path not in written and self._stamps.get(path) == (wanted, found):
+            return
         elif wanted.is_folder:
             self._repair_folder(path, wanted, found)
-        elif (path in written or self._stamps.get(path) != (wanted, found)) and not self._was_rebuilt(path, wanted):
+        elif not self._was_rebuilt(path, wanted):
             self._replace(path, found)
 
     def _repair_folder(self, path: str, wanted: Entry, found: Entry | None) -> None:
@@ -127,17 +136,16 @@ class Workplace(abc.ABC):
             self._remove(path)
         wanted = self.tree.entries[path]
         self._create(path, wanted)
-        if created := entry_at(f"{self.top}/{path}"):
+        if created := entry_at(f"{self._top}/{path}"):
             self._stamps[path] = wanted, created
 
-    def _hold_differences(self, folder: str) -> None:
-        for name in os.listdir(self.top / folder):
-            path = child_path(folder, name)
-            wanted, found = self.tree.entries.get(path), entry_at(f"{self.top}/{path}")
-            if wanted and found and wanted.is_folder and found.is_folder:
-                self._hold_differences(path)
-            elif found and self._stamps.get(path) != (wanted, found) and not self._is_left_alone(path, found):
-                self._held.add(path)
+    def _hold_differences(self, path: str) -> None:
+        wanted, found = self.tree.entries.get(path), entry_at(f"{self._top}/{path}")
+        if wanted and found and wanted.is_folder and found.is_folder:
+            for name in os.listdir(self.top / path):
+                self._hold_differences(child_path(path, name))
+        elif found and self._stamps.get(path) != (wanted, found) and not self._is_left_alone(path, found):
+            self._held.add(path)
 
     def _is_left_alone(self, path: str, found: Entry) -> bool:
         """For a path that is not in the tree."""
