@@ -111,4 +111,6 @@ def test_a_span_is_replaced_by_the_mutants_text_or_by_another():
 
 def test_a_test_id_is_a_value_that_is_stored_as_a_list():
     one, other = mutant_module.TestId("file", "a"), mutant_module.TestId("file", "b", "[1]")
-    assert (sorted({other, one, one}), msgspec.to_builtins(one)) == ([one, other], ("file", "a", ""))
+    assert (sorted({other, one, one}), msgspec.to_builtins(one)) == ([one, other], ["file", "a", ""])
+    config = mutant_module.TestId.__struct_config__
+    assert (config.cache_hash, config.gc, mutant_module.TestId.__test__) == (True, False, False)

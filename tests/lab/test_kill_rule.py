@@ -189,3 +189,35 @@ def test_the_engine_ends_its_processes_before_a_restore_and_after_the_verdict():
     engine = Engine(fails())
     engine.decide()
     assert engine.events == ["settle", "run", "run", "run", "run", "settle", "close"]
+
+
+def test_a_test_is_checked_for_flakiness_only_once():
+    engine = Engine(in_turn("failed", *[None] * 15, "failed"))
+    engine.decide()
+    engine.requests.clear()
+    assert (engine.decide().status, engine.trials) == ("survived", "m:a +-:a +m:a m:a m:*")
+
+
+def test_a_slow_test_is_checked_fewer_times():
+    engine = Engine(in_turn("failed", None, "failed"), seconds=0.995)
+    engine.decide()
+    assert (engine.trials.count(" -:a"), {request.mutant.replacement for request in engine.requests}) == (5, {"m"})
+
+
+def test_a_control_that_fails_says_nothing_about_memory():
+    engine = Engine(in_turn("failed", Trial("memory", peak_bytes=10 * MEMORY)))
+    engine.decide()
+    assert engine.requests[-1].limits.memory_bytes == MEMORY
+
+
+def test_the_workplace_is_in_order_when_the_engine_looks_for_further_tests():
+    assert Engine(lambda _, __, run: run.litter.add("left")).decide().status == "survived"
+
+
+def test_a_limit_that_is_hit_twice_by_several_tests_together_is_left_to_the_whole_suite():
+    engine = Engine(
+        lambda test, mutant, run: "deadline" if mutant and run.earlier[-1:] == ["a"] and test == "b" else None,
+        "ab",
+        seconds=0.01,
+    )
+    assert engine.decide() == Decision("timeout", "blocked or endless, while the unmutated tests end in time", B)

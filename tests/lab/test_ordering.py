@@ -3,14 +3,16 @@
 from types import SimpleNamespace
 
 import pytest
+from msgspec import structs
 
 from mutagate.lab.baseline import run_until_green
 from mutagate.lab.kill_rule import Decision
 from mutagate.lab.limits import LimitRule, repeats_within
 from mutagate.lab.opening import open_lab, with_decision
 from mutagate.lab.ordering import Ranking, stages_of
-from mutagate.lab.trial import Reach, Trial
+from mutagate.lab.trial import Reach, Request, Tests, Trial
 from mutagate.lab.trust import Trust
+from mutagate.source.file import Source
 from tests.lab.scripted import SOURCE, Engine, fails, mutant, named
 
 A, B, C = map(named, "abc")
@@ -23,7 +25,7 @@ def first_of(seconds, kills=(), last_killers=(), start=20):
         SimpleNamespace(seconds=seconds), lambda _: SOURCE, lambda asked: last_killers if asked.file else ()
     )
     for place in kills:
-        ranking.note_kill(mutant(start=place), list(seconds)[-1])
+        ranking.note(mutant(start=place), list(seconds)[-1])
     return ranking.ranked(mutant(start=start), list(seconds))[0]
 
 
@@ -43,9 +45,15 @@ def test_kills_nearby_make_up_for_a_tests_time(kills, worth):
 
 
 def test_so_does_the_functions_name_in_the_tests():
-    namesake = named("TestSecond")
+    namesake = named("test_Sec_ond")
     assert [first_of({A: 1, namesake: seconds}, start=ELSEWHERE) for seconds in (3.9, 4.1)] == [namesake, A]
     assert first_of({A: 0.011, namesake: 0.001}, start=SOURCE.text.index("\nclass")) == namesake
+
+
+def test_only_the_last_part_of_a_scope_is_the_functions_name():
+    source = Source("a.py", "class A:\n    class B:\n        def go(a):\n            return a\n")
+    ranking = Ranking(SimpleNamespace(seconds={A: 1, named("test_go"): 2}), lambda _: source, lambda _: ())
+    assert ranking.ranked(mutant(start=len(source.text) - 2), [A, named("test_go")])[0] == named("test_go")
 
 
 def test_the_last_killer_comes_first_whatever_it_costs():
@@ -93,7 +101,9 @@ def test_a_baseline_gets_three_tries(endings, last, failures):
 
 def test_a_decision_as_a_mutant():
     def fields(decision):
-        decided = with_decision(mutant(), decision, lambda test: test.name.upper())
+        decided = with_decision(
+            structs.replace(mutant(), killed_by=("earlier",)), decision, lambda test: test.name.upper()
+        )
         return decided.status, decided.detail, decided.killed_by, decided.covered_by, decided.proof
 
     assert fields(Decision("killed", "", A, (B, A))) == ("killed", "", ("A",), (), (B, A))
@@ -108,3 +118,15 @@ def test_a_jobs_lab_has_its_memory_cap_its_flaky_tests_and_its_last_killers():
     [tested] = open_lab(job, engine, engine.places, [A], lambda _: [A, C]).test([mutant()])
     assert (tested.decision.killer, engine.requests[0].limits.memory_bytes) == (C, 3 * 2**20)
     assert open_lab(job, engine, engine.places).test_one(mutant()).killer == A
+    with pytest.raises(ZeroDivisionError):  # the job's runner is what stops the other workers
+        list(open_lab(job, Engine(lambda *_: 1 / 0), engine.places).test([mutant()]))
+
+
+def test_what_an_engine_need_not_say():
+    assert Request(None, (), None)[3:] == (False, False, False, frozenset())
+    assert (Trial("passed")[1:], Reach([], 0)[2:], Trust().needs_fresh_start) == (
+        (None, 0, 0, ""),
+        (True, False),
+        False,
+    )
+    assert type(None) in Tests.__args__

@@ -152,3 +152,28 @@ def test_a_worker_is_alone_only_once_all_others_have_finished():
         order.append("others")
     thread.join(1)
     assert order == ["others", "alone"]
+
+
+def test_two_workers_that_meet_one_cause_look_into_it_once():
+    both_failed = threading.Barrier(2, timeout=2)
+
+    def script(_, __, run):
+        if engine.lab.trust.colliding or run.earlier[2:] or len(engine.requests) > 6:
+            return None
+        if run.request.is_control and not run.request.continues:
+            both_failed.wait()
+        return "failed"
+
+    engine = Engine(script, workers=2)
+    engine.statuses(MANY)
+    assert (engine.lab.trust.colliding, engine.lab.trust.flaky) == (named("a"), set())
+
+
+def test_survivors_are_not_tested_again_after_a_collision():
+    def script(_, mutant, run):
+        if run.request.mutant is None:  # the check at the end
+            return "failed" if run.has_company() else None
+        return "failed" if mutant == "m0" else None
+
+    tested = list(Engine(script, workers=2, seconds=0.001).lab.test(list(map(mutant, MANY))))
+    assert sorted(item.mutant.replacement for item in tested) == ["m0", *MANY]

@@ -76,7 +76,8 @@ def test_what_a_mutant_leaves_outside_the_copy_ends_the_run_with_the_remedy():
 
 def test_a_fresh_start_is_tried_before_that():
     engine = Engine(lambda _, __, run: None if run.request.afresh else "failed")
-    assert (engine.decide().status, engine.trials.count("-:*"), len(engine.lab.notes())) == ("survived", 3, 1)
+    assert (engine.decide().status, engine.trials.count("-:*")) == ("survived", 3)
+    assert engine.lab.notes() == ["The tests of the suite failed on what earlier runs left, so each run started anew."]
     engine = Engine(
         lambda _, __, run: None if run.request.afresh else "failed", reach="", needs_whole_suite=True, seconds=1
     )
@@ -136,3 +137,19 @@ def test_a_long_list_of_dependent_tests_is_cut():
     engine.lab.trust.prerequisites = {named(f"test{number:03}"): A for number in range(100)}
     [note] = engine.lab.notes()
     assert ("100 tests" in note, "TEST000, TEST001" in note, len(note.rpartition(": ")[2])) == (True, True, 301)
+
+
+def test_one_flaky_test_does_not_make_the_lab_forget_another():
+    engine = Engine(in_turn("failed", "failed", "failed"), "ab", flaky="b")
+    engine.decide()
+    assert engine.lab.trust.flaky == {A, B}
+
+
+def test_a_failing_control_is_repeated_as_often_as_its_own_time_allows():
+    engine = Engine(needs({"c": "ab"}, fails("")), "abc", reach="c", seconds=0.7)
+    engine.decide()
+    assert (engine.trials.count(" -:c"), " -:bc m:*" in engine.trials) == (1 + 7, True)
+
+
+def test_the_error_says_where_to_look():
+    assert "something outside the copy of the repository. Undo that" in str(error_of(Engine(lambda *_: "failed")))

@@ -32,7 +32,6 @@ class Investigation:
             trust.needs_fresh_start = True
         else:
             raise self._unsound()
-        trust.lessons += 1
 
     def _set_aside(self, test: TestId) -> None:
         if test in self._trust.flaky:  # the engine cannot leave it out

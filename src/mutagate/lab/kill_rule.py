@@ -44,7 +44,7 @@ class KillRule:
 
     def confirm(self) -> Decision:
         """For a mutant that an outside tool has seen fail, which stands for the first failure."""
-        return self._repeat(None, continues=False) or SURVIVED
+        return self._repeat(None) or SURVIVED
 
     def _decide(self, stages: list[Tests]) -> Decision:
         have_run: set[TestId] = set()
@@ -83,7 +83,7 @@ class KillRule:
         limits = self._worker.limits.wide(self._usual_seconds(None))
         if self._worker.with_mutant(self._mutant, None, limits).passed:
             return SURVIVED
-        return self._repeat(None, continues=False) or SURVIVED
+        return self._repeat(None) or SURVIVED
 
     def _prove(self, trial: Trial, tests: Tests, *, is_first_in_process: bool) -> Decision | None:
         if trial.ending == "invalid":
@@ -97,7 +97,7 @@ class KillRule:
         ran_first = suspects == tests or (tests and suspects and tests[: len(suspects)] == suspects)
         return self._repeat(suspects, continues=is_first_in_process and bool(ran_first))
 
-    def _repeat(self, tests: Tests, *, continues: bool) -> Decision | None:
+    def _repeat(self, tests: Tests, *, continues: bool = False) -> Decision | None:
         """The control and the second failure. With `continues`, the control meets all that the first failure left."""
         control = self._passing_control(tests, continues=continues)
         if not control.passed:

@@ -50,7 +50,7 @@ class Lab:
         self._limits = limits
         self._runner = runner
         self._turns = Turns()
-        self._worker_count = 1
+        self._last_investigated: ControlFailed | None = None
 
     def test(self, mutants: Sequence[Mutant]) -> Iterator[Tested]:
         """Yields each as soon as it has a verdict, and again if its killer turns out not to be trusted.
@@ -58,7 +58,7 @@ class Lab:
         Neighbours in the list go to the same worker, since they share their killers.
         """
         count = min(self._workplaces.count, math.ceil(len(mutants) / _LEAST_MUTANTS_FOR_A_WORKER))
-        with self._workers(count) as workers, worker_pool(self._runner, max(count, 1)) as pool:
+        with self._workers(count) as workers, worker_pool(self._runner, self._workplaces.count) as pool:
             detected: dict[object, Tested] = {}
             while mutants:
                 started = monotonic()
@@ -87,11 +87,11 @@ class Lab:
 
     @contextlib.contextmanager
     def _workers(self, count: int) -> Iterator[list[Worker]]:
-        self._worker_count = count
         with contextlib.ExitStack() as resources:
             workers = []
             for _ in range(count):
-                worker = Worker(self.suite, resources.enter_context(self._workplaces.lend()), self.trust, self._limits)
+                workplace = resources.enter_context(self._workplaces.lend())
+                worker = Worker(self.suite, workplace, self.trust, self._limits, is_one_of_several=count > 1)
                 workers.append(resources.enter_context(contextlib.closing(worker)))
             yield workers
 
@@ -121,15 +121,14 @@ class Lab:
             return KillRule(worker, mutant, reach).decide(stages)
 
         decision, had_company = self._with_sound_tests(worker, decide)
-        if decision.killer:
-            self._ranking.note_kill(mutant, decision.killer)
+        self._ranking.note(mutant, decision.killer)
         return Tested(mutant, decision, had_company)
 
     def _with_sound_tests(self, worker: Worker, run_trials: Callable[[], T]) -> tuple[T, bool]:
         """Starts over after each failed control, once its cause is known. Also says whether the worker had company."""
         while True:
-            lessons = self.trust.lessons
-            has_company = self._worker_count > 1 and self.trust.colliding is None
+            last_investigated = self._last_investigated
+            has_company = worker.is_one_of_several and self.trust.colliding is None
             try:
                 with self._turns.with_others() if has_company else self._turns.alone():
                     try:
@@ -138,7 +137,8 @@ class Lab:
                         worker.settle()
             except ControlFailed as failure:
                 with self._turns.alone():
-                    if self.trust.lessons == lessons:  # or another worker may have found the cause already
+                    if self._last_investigated is last_investigated:  # or another worker may have found the cause
+                        self._last_investigated = failure
                         Investigation(worker, failure).learn(had_company=has_company)
 
     def _check_killers(self, detected: list[Tested], seconds: float, workers: list[Worker], pool: Executor) -> None:

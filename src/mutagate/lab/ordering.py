@@ -21,20 +21,20 @@ class Ranking:
         self._seconds = suite.seconds
         self._source_of = source_of
         self._last_killers = last_killers
-        self._kills: dict[object, Counter[TestId]] = defaultdict(Counter)
+        self._kills: dict[object, Counter[TestId | None]] = defaultdict(Counter)
 
-    def note_kill(self, mutant: Mutant, test: TestId) -> None:
+    def note(self, mutant: Mutant, killer: TestId | None) -> None:
         for place in self._places(mutant):
-            self._kills[place][test] += 1
+            self._kills[place][killer] += 1
 
     def ranked(self, mutant: Mutant, tests: Collection[TestId]) -> list[TestId]:
         on_line, in_function, in_file = (self._kills[place].copy() for place in self._places(mutant))
         last_killers = self._last_killers(mutant)
-        function = self._source_of(mutant.file).scope_at(mutant.start).rpartition(".")[2].strip("_").lower()
+        function = self._source_of(mutant.file).scope_at(mutant.start).split(".")[-1].replace("_", "").lower()
 
         def cost_of_a_kill(test: TestId) -> float:
             promise = 1 + 20 * on_line.get(test, 0) + 4 * in_function.get(test, 0) + (test in in_file)
-            if function and function in test.name.lower():
+            if function and function in test.name.replace("_", "").lower():
                 promise += 3
             return max(self._seconds[test], _LEAST_SECONDS) / promise
 
@@ -42,7 +42,7 @@ class Ranking:
 
     def _places(self, mutant: Mutant) -> tuple[object, object, object]:
         source = self._source_of(mutant.file)
-        line = source.text.rfind("\n", 0, mutant.start)
+        line = source.line_of(mutant.start)
         return (mutant.file, line), (mutant.file, source.scope_at(mutant.start)), mutant.file
 
 

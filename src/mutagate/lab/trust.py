@@ -17,7 +17,6 @@ class Trust:
         self.prerequisites: dict[TestId, TestId | None] = {}  # the earlier test that each needs; None if one is too few
         self.colliding: TestId | None = None  # a test that failed beside another worker's, and passed alone
         self.needs_fresh_start = False
-        self.lessons = 0  # counts the changes to all of the above
         self.can_repeat: dict[Tests, bool] = {}  # whether they pass a second time in the state that they leave
         self.steady: set[Tests] = set()  # they passed many times in a row
 

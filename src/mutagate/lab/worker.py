@@ -14,7 +14,6 @@ class ControlFailed(Exception):
     """Tests failed without a mutant, in a workplace that was in order."""
 
     def __init__(self, mutant: Mutant | None, tests: Tests, trial: Trial) -> None:
-        super().__init__()
         self.mutant = mutant
         self.tests = tests
         self.trial = trial
@@ -23,7 +22,10 @@ class ControlFailed(Exception):
 class Worker:
     """An engine's executor with its workplace."""
 
-    def __init__(self, suite: Suite, workplace: Workplace, trust: Trust, limits: LimitRule) -> None:
+    def __init__(
+        self, suite: Suite, workplace: Workplace, trust: Trust, limits: LimitRule, *, is_one_of_several: bool
+    ) -> None:
+        self.is_one_of_several = is_one_of_several
         self.suite = suite
         self.trust = trust
         self.limits = limits
