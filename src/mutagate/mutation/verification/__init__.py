@@ -1,1 +1,1 @@
-"""Checking a tool's verdicts: make the edit in a throwaway copy, and run the project's own tests."""
+"""Checking a tool's verdicts: make the edit in a private copy, and run the project's own tests."""
