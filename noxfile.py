@@ -74,6 +74,12 @@ def bench_copies(session: nox.Session) -> None:
     session.run(sys.executable, "-m", "benchmarks.copies", *session.posargs)
 
 
+@nox.session(name="bench-pull-requests", python=False, default=False)
+def bench_pull_requests(session: nox.Session) -> None:
+    """Gate a library's real commits as pull requests, with nothing stored: -- --help"""
+    session.run(sys.executable, "-m", "benchmarks.pull_requests", *session.posargs)
+
+
 @nox.session(name="bench-reuse", python=False, default=False)
 def bench_reuse(session: nox.Session) -> None:
     """Replay a project's commits with the store, or time `run --mutant`: -- --help"""

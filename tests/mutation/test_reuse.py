@@ -41,7 +41,7 @@ def go(repo):
     repo.write("port/a.go", SOURCE)
     repo.write("port/a_test.go", TESTS)
     repo.write("port/README.md", "Text.")
-    repo.gate("app", tool="go", path="port", operators=["Arithmetic"], verify=False)
+    repo.gate("app", tool="go", path="port", operators=["Arithmetic"], verify=False, audit=0)
     return repo
 
 
@@ -94,7 +94,8 @@ def test_a_fresh_verdict_replaces_a_lucky_kill(go, fresh):
 
 @needs_go
 def test_nothing_is_kept_for_a_file_that_changed_during_the_run_and_changed_back(go):
-    rewrite = 'func TestRewrites(t *testing.T) { text, _ := os.ReadFile("a.go"); os.WriteFile("a.go", text, 0o644) }'
+    rewrite = 'func TestRewrites(t *testing.T) { text, _ := os.ReadFile(os.Getenv("ORIGINAL")[1:]); os.WriteFile(os.Getenv("ORIGINAL")[1:], text, 0o644) }'
+    go.monkeypatch.setenv("ORIGINAL", f"x{go.root}/port/a.go")  # so spelt, it is not turned to lead into the copy
     go.write("port/b_test.go", f'package port\nimport ("os"; "testing")\n{rewrite}\n')
     assert [counts(go.judged("run", "--jobs", "1")) for _ in range(2)] == [(3, 0), (3, 0)]
 
@@ -291,7 +292,7 @@ PYTHON = Language(
 @pytest.mark.parametrize("language", [pytest.param(GO, marks=needs_go), PYTHON], ids=["go", "python"])
 def test_after_random_edits_no_verdict_differs_from_a_fresh_run(repo, language, seed):
     keys = {"tool": "go"} if language is GO else {"tool": "mutmut", "python": sys.executable}
-    repo.gate("app", path="port", edition=2, verify=False, limits={"no_kill": 999}, **keys)
+    repo.gate("app", path="port", edition=2, verify=False, audit=0, limits={"no_kill": 999}, **keys)
     repo.write("port/go.mod", "module port\n\ngo 1.22\n")
     program, store, reused = Program(random.Random(seed)), repo.root / "build/mutagate/cache/app.json", 0
     for step in range(8):
@@ -316,12 +317,12 @@ def test_only_a_call_at_import_makes_every_test_depend_on_a_function(repo, state
     repo.write("port/test_add.py", "import lib\ndef test_add():\n    assert lib.add(1, 2) == 3\n")
     repo.write("port/test_sub.py", "import lib\ndef test_sub():\n    assert lib.sub(3, 2) == 1\n")
     repo("run")
-    repo.edit("port/lib.py", "a - b", "(a - b)")
+    repo.edit("port/lib.py", "a - b", "(a) - b.real")
     assert counts(repo.judged("run")) == (2 - reused, reused)
 
 
 def test_a_document_counts_only_if_a_python_test_reads_it(repo):
-    repo.gate("app", tool="mutmut", path="port", edition=2, python=sys.executable)
+    repo.gate("app", tool="mutmut", path="port", edition=2, python=sys.executable, audit=0)
     repo.write("port/lib.py", "def add(a, b):\n    return a + b\n")
     repo.write("port/sums.md", "2 3 5")
     repo.write("port/other.md", "Text.")
@@ -341,7 +342,7 @@ def test_a_document_counts_only_if_a_python_test_reads_it(repo):
 @pytest.mark.needs("node", "npm")
 @pytest.mark.slow
 def test_strykerjs_retests_by_function_and_tests_a_named_mutant_by_an_edit(repo, node_modules):
-    repo.gate("app", tool="strykerjs", path="port", verify={"kills": 0, "survivors": 0, "share": 0})
+    repo.gate("app", tool="strykerjs", path="port", audit=0, verify={"kills": 0, "survivors": 0, "share": 0})
     repo.write("port/stryker.config.json", json.dumps({"testRunner": "vitest"}))
     repo.write("port/package.json", '{"type": "module"}')
     (repo.root / "port/node_modules").symlink_to(node_modules)

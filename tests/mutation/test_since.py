@@ -3,6 +3,7 @@
 import pytest
 
 from mutagate.mutation.reuse.changes import Changes
+from mutagate.mutation.reuse.evidence import Evidence
 from mutagate.mutation.reuse.snapshot import FileState
 from mutagate.source.file import Source
 from mutagate.source.inline_tests import inline_tests_weakened
@@ -30,8 +31,9 @@ ALL = {"LIMIT", "one", "Two.go", "sum"}
 def base(repo):
     app(repo, SOURCE, "é [id].ts", mutate=["*.ts"], inputs=["common/**"])
     repo.file = "port/é [id].ts"
-    for name in ("port/README.md", "port/data.txt", "common/data.txt", "elsewhere/data.txt"):
+    for name in ("port/README.md", "port/data.txt", "common/data.txt", "elsewhere/data.txt", "other-port/data.txt"):
         repo.write(name, "text")
+    repo.gate("other", tool="go", path="other-port")
     repo.check()
     repo.approve_all()
     repo.commit()
@@ -40,7 +42,7 @@ def base(repo):
 
 
 def scopes_tested(repo):
-    gate = repo.judged("run", "--since", "main")
+    gate = repo.judged("run", "app", "--since", "main")
     scopes = {mutant["scope"] for mutant in gate["mutants"]}
     assert gate["status"] in (("passed", "failed") if scopes else ("skipped",)), gate["reason"]
     return scopes
@@ -50,7 +52,9 @@ def scopes_tested(repo):
     ("file", "old", "new", "scopes"),
     [
         (None, "a + 1", "a + 3", {"one"}),
-        (None, "a > 2", "a >  2", {"Two.go"}),
+        (None, "a > 2", "(a >  2)", set()),
+        (None, "const LIMIT", 'import { more } from "./more";\nconst LIMIT', set()),
+        (None, "const LIMIT", "const ADDED = 2 + 3;\nconst LIMIT", {"ADDED"}),
         (None, "export class", "export const three = (a) => a + 3;\n\nexport class", {"three"}),
         (None, "1 + 1", "2 + 2", ALL - {"sum"}),
         (None, "  return a + 1", "  // Stryker disable all\n  return a + 1", ALL - {"sum"}),
@@ -61,7 +65,8 @@ def scopes_tested(repo):
         ("port/data.txt", "text", "other", ALL),
         ("common/data.txt", "text", "other", ALL),
         ("port/README.md", "text", "other", set()),
-        ("elsewhere/data.txt", "text", "other", set()),
+        ("elsewhere/data.txt", "text", "other", ALL),
+        ("other-port/data.txt", "text", "other", set()),
     ],
 )
 @pytest.mark.parametrize("committed", [False, True])
@@ -75,23 +80,23 @@ def test_each_kind_of_change(base, file, old, new, scopes, committed):
 def test_nothing_to_test_is_skipped_before_any_set_up(base):
     base.edit("gates/app.yaml", "tool:", "setup: [[no-such-program]]\ntool:")
     base.commit()
-    gate = base.judged("run", "--since", "HEAD")
+    gate = base.judged("run", "app", "--since", "HEAD")
     assert (gate.code, gate["status"], "nothing to test" in gate["reason"]) == (0, "skipped", True)
 
 
 def test_the_output_says_that_the_run_was_partial_or_why_it_was_not(base):
     base.edit(base.file, "a + 1", "a + 3")
-    assert "partial run: since" in base("run", "--since", "main").out
+    assert "partial run: since" in base("run", "app", "--since", "main").out
     base.write("port/new.txt", "")
-    assert "Everything is tested, because port/new.txt changed" in base("run", "--since", "main").out
+    assert "Everything is tested, because port/new.txt changed" in base("run", "app", "--since", "main").out
 
 
 def test_a_removed_or_expired_entry_has_its_function_tested(base):
     base.edit("allowlists/app.yaml", "    anchor", '    expires: "2001-01-01"\n    anchor')
     base.commit()
-    assert base("run", "--since", "HEAD").code == 1
+    assert base("run", "app", "--since", "HEAD").code == 1
     (base.root / "allowlists/app.yaml").unlink()
-    assert base("run", "--since", "main").code == 1
+    assert base("run", "app", "--since", "main").code == 1
 
 
 def test_new_renamed_and_deleted_files(base):
@@ -129,11 +134,11 @@ def test_a_linked_source_and_a_root_below_gits(repo):
 
 
 def test_a_shallow_clone_or_an_unknown_ref_stops_before_any_tool(base):
-    unknown = base("run", "--since", "nowhere")
+    unknown = base("run", "app", "--since", "nowhere")
     base.commit()
     base.git("clone", "-q", "--depth=1", f"file://{base.root}", base.outside / "shallow")
     base.monkeypatch.chdir(base.outside / "shallow")
-    for result in (unknown, base("run", "--since", "HEAD")):
+    for result in (unknown, base("run", "app", "--since", "HEAD")):
         assert (result.error, "fetch-depth" in result.err) == ("git-history", True)
     assert not (base.outside / "run.json").exists()
 
@@ -209,9 +214,9 @@ CS = "using Lib;\nnamespace T;\npublic class A {\n  [Fact]\n  public void One() 
 def test_only_whole_new_tests_are_harmless(file, old, new, harmless):
     def snapshot(text):
         units = split_into_units(Source(file, text), is_test_file=True)
-        return {file: FileState("", "test", units)} if text else {}
+        return {file: FileState(text, "test", units)} if text else {}
 
-    changes = Changes(snapshot(old), snapshot(new), {})
+    changes = Changes(snapshot(old), snapshot(new), Evidence(), lambda _: True, sees_helpers=True)
     old_tests = changes.graphs[0].units.keys() & changes.edited_tests
     assert (not changes.shared and not old_tests) == harmless
 

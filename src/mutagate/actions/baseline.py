@@ -31,7 +31,8 @@ def record_baseline(result: StoredResult, approval: Approval, *, may_grow: bool)
     name = result.port.name
     with editing(result.port) as edit:
         assessment = result.assess(edit.entries)
-        new_debt = _never_reviewed(assessment)
+        survivors = _to_adopt(result, assessment, may_grow=may_grow)
+        new_debt = _never_reviewed(assessment, survivors)
         if new_debt and not may_grow and _has_a_baseline(result, new_debt, edit.old_entries):
             raise MutagateError(
                 Code.DEBT_WOULD_GROW,
@@ -46,7 +47,17 @@ def record_baseline(result: StoredResult, approval: Approval, *, may_grow: bool)
             for expired in assessment.entries_for(survivor):
                 edit.remove(expired)
             edit.add(structs.replace(approver.entry(survivor, approval), reviewed=None))
-    return BaselineChange(len(new_debt), len(paid), len(assessment.survivors) - len(new_debt))
+    still_failing = len({item.id for item in assessment.survivors} - {item.id for item in new_debt})
+    return BaselineChange(len(new_debt), len(paid), still_failing)
+
+
+def _to_adopt(result: StoredResult, assessment: Assessment, *, may_grow: bool) -> list[IdentifiedMutant]:
+    """What a branch introduced is not the code's old debt, unless the user says so."""
+    partial = result.record.partial
+    if not (partial and partial.since and result.port.gate.judges_changes):
+        return assessment.survivors
+    inherited = [item for item in assessment.index.mutants if assessment.verdicts[item.id] == "inherited"]
+    return inherited + assessment.survivors if may_grow else inherited
 
 
 def _has_a_baseline(result: StoredResult, new_debt: list[IdentifiedMutant], entries: list[Entry]) -> bool:
@@ -58,11 +69,11 @@ def _has_a_baseline(result: StoredResult, new_debt: list[IdentifiedMutant], entr
     return any(survivor.mutant.file in with_debt for survivor in new_debt)
 
 
-def _never_reviewed(assessment: Assessment) -> list[IdentifiedMutant]:
+def _never_reviewed(assessment: Assessment, candidates: list[IdentifiedMutant]) -> list[IdentifiedMutant]:
     """A survivor that has a review, or seems to be one that moved, is not turned into unreviewed debt."""
     moved = {move.mutant.id for move in assessment.moves.values() if move.mutant}
     survivors = []
-    for survivor in assessment.survivors:
+    for survivor in candidates:
         if survivor.id not in moved and all(entry.kind == "debt" for entry in assessment.entries_for(survivor)):
             survivors.append(survivor)
     return survivors

@@ -28,7 +28,7 @@ def plan_work(workspace: Workspace, names: list[str], since: str | None, shard_s
     total = 0.0
     for port in load_ports(workspace, names):
         allowlist = read_allowlist(port)
-        stored = store_file.load(port)
+        stored, _ = store_file.load(port)
         plan = plan_run(port, RunOptions(since=since), allowlist, _mutable(port, stored))
         seconds = _seconds_by_part(port, plan, allowlist)
         gates[port.name] = GateWork(code_digest(port), plan, seconds)
@@ -45,12 +45,13 @@ def _seconds_by_part(port: Port, plan: RunPlan, allowlist: Allowlist) -> PartSec
     store = VerdictStore(port, assumes_set_up=True)
     store.require_entries(allowlist)
     selection = plan.selection(port, tool_of(port).sources.files(port))
-    measured = [verdict.seconds for verdict in store.verdicts.values()]
+    verdicts = {verdict.mutant.edit_key: verdict for verdict in store.known.verdicts}
+    measured = [verdict.seconds for verdict in verdicts.values()]
     usual = statistics.fmean(measured) if measured else _SECONDS_FOR_AN_UNKNOWN_MUTANT
     seconds: PartSeconds = defaultdict(lambda: defaultdict(float))
-    for mutant in selection.select(verdict.mutant for verdict in store.verdicts.values() if verdict.stale):
+    for mutant in selection.select(verdict.mutant for verdict in verdicts.values() if verdict.stale):
         part = port.checkout[mutant.file].part_at(mutant.start)
-        seconds[mutant.file][part] += store.verdicts[mutant.edit_key].seconds
+        seconds[mutant.file][part] += verdicts[mutant.edit_key].seconds
     for target, mutants in estimated_mutants(
         Selection(port.checkout, store.untested_parts(selection)), port.checkout
     ).items():

@@ -75,11 +75,11 @@ def _run_until(deadline: float, workspace: Workspace, name: str, gate: BaseGate,
         with time_limit(deadline - time.monotonic()):
             if isinstance(gate, ParityGate):
                 return run_parity(workspace, name, gate, context)
-            return run_gate(port_of(workspace, name, gate), context)
+            record = run_gate(port_of(workspace, name, gate), context)
     except TimeIsUp:
-        message = "--max-time is up, so there is no verdict. What was tested is kept: run the gate again to go on."
+        message = "--max-time is up, so there is no verdict. Run the gate again, or give it more time."
         record = GateRecord(name=name).with_error(MutagateError(Code.OUT_OF_TIME, message))
-    if context.options.shard and isinstance(gate, MutationGate):
+    if record.error_code == Code.OUT_OF_TIME and context.options.shard and isinstance(gate, MutationGate):
         record.store = exported(port_of(workspace, name, gate))
     return record
 

@@ -65,7 +65,7 @@ def verify_mutants(result: StoredResult, chosen: list[IdentifiedMutant], display
                     checker.check(identified.mutant)
             tool_result = checker.finish(tool_result)
             store = VerdictStore(port)
-            store.record_checks(tool_result.mutants)
+            store.record_checks(tool_result)
             store.save()
         record = gate_record(port, plan_of(old), tool_result, read_allowlist(port), strict=False)
         return structs.replace(record, code_digest=old.code_digest, notes=list(dict.fromkeys(record.notes)))

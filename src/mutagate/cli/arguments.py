@@ -206,7 +206,9 @@ def _add_allowlist_commands(command: _AddCommand) -> None:
     )
     baseline.add_argument("gate", metavar="GATE", nargs="?", help="default: every mutation gate")
     baseline.add_argument("--reason", metavar="TEXT", help="for every new entry")
-    baseline.add_argument("--grow", action="store_true", help="add to the debt that there is already")
+    baseline.add_argument(
+        "--grow", action="store_true", help="add to the debt that there is already, and adopt what a branch introduced"
+    )
 
     prune = command(
         "prune",

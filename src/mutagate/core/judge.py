@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from mutagate.core.identity import IdentifiedMutant
 from mutagate.core.matching import AMBIGUOUS, SOURCE_GONE, Match
-from mutagate.core.mutant import DETECTED, UNDETECTED, Kind, State, Status, Verdict
+from mutagate.core.mutant import DETECTED, UNDETECTED, Kind, Mutant, State, Status, Verdict
 from mutagate.core.rules import JudgeRules
 
 EXCUSED_BY: dict[Status, Kind] = {"survived": "equivalent", "no_coverage": "unreachable", "unmutated": "unreachable"}
@@ -40,7 +40,7 @@ def judge(
     """`refuted` has the ids of the mutants that have a witness."""
     verdicts = {}
     for identified in mutants:
-        verdicts[identified.id] = _verdict_without_entry(judged_status(identified.mutant.status, rules))
+        verdicts[identified.id] = _verdict_without_entry(identified.mutant, rules)
 
     entry_results = []
     for match in matches:
@@ -60,9 +60,10 @@ def judge(
     return Judgement(verdicts, entry_results)
 
 
-def _verdict_without_entry(status: Status) -> Verdict:
+def _verdict_without_entry(mutant: Mutant, rules: JudgeRules) -> Verdict:
+    status = judged_status(mutant.status, rules)
     if status in UNDETECTED:
-        return "unexcused"
+        return "inherited" if mutant.is_inherited else "unexcused"
     if status in DETECTED:
         return "detected"
     return "uncounted"

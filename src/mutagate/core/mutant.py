@@ -9,7 +9,7 @@ Status = Literal[
     "killed", "timeout", "survived", "no_coverage", "crashed", "invalid", "ignored", "pending", "unmutated"
 ]
 CheckResult = Literal["confirmed", "overturned"]
-Verdict = Literal["detected", "excused", "debt", "unexcused", "uncounted"]
+Verdict = Literal["detected", "excused", "debt", "unexcused", "inherited", "uncounted"]
 Kind = Literal["equivalent", "unreachable", "debt"]
 State = Literal["used", "ambiguous", "expired", "stale", "unchecked", "refuted"]
 
@@ -32,7 +32,7 @@ DETECTED: frozenset[Status] = frozenset({"killed", "timeout"})
 UNDETECTED: frozenset[Status] = frozenset({"survived", "no_coverage", "unmutated"})
 CHECKABLE: frozenset[Status] = frozenset({"killed", "timeout", "survived", "no_coverage", "crashed"})
 TESTED: frozenset[Status] = frozenset({"killed", "survived", "timeout", "crashed"})
-UNDETECTED_VERDICTS: frozenset[Verdict] = frozenset({"unexcused", "excused", "debt"})
+UNDETECTED_VERDICTS: frozenset[Verdict] = frozenset({"unexcused", "inherited", "excused", "debt"})
 
 
 class TestId(Struct, frozen=True, order=True, array_like=True, cache_hash=True, gc=False):
@@ -73,6 +73,7 @@ class Mutant(Struct, omit_defaults=True, gc=False):
     tool_status: Status | None = None  # the tool's status, where `status` now differs from it
     former: FormerEdit | None = None
     proof: tuple[TestId, ...] = ()  # the tests that are enough to detect it, where the lab found fewer than all
+    is_inherited: bool = False  # it survives, and the branch that is judged did not bring that about
 
     @property
     def edit_key(self) -> tuple[object, ...]:

@@ -12,6 +12,7 @@ from mutagate.allowlist.refutations import read_refutations
 from mutagate.core.assessment import Assessment, MutantIndex
 from mutagate.core.mutant import BY_RULE, CHECKABLE, Mutant, ToolResult
 from mutagate.core.run_checks import RunProblemKind, check_run
+from mutagate.mutation.branch.port_diff import BranchSources
 from mutagate.mutation.ignoring import IgnoreRules
 from mutagate.mutation.messages import explain_entry, run_problem_error
 from mutagate.mutation.plan import Extent, RunPlan, mutants_in_scope
@@ -42,6 +43,9 @@ def gate_record(port: Port, plan: RunPlan, result: ToolResult, allowlist: Allowl
     sources = PortSources(port, mutants)
     unmutated = UnmutatedCode(port, plan.selection(port, sources.files), mutants, result.left_out)
     stand_ins = unmutated.stand_ins() if port.gate.fails_on_unmutated else []
+    judges_changes = bool(plan.since) and port.gate.judges_changes
+    if judges_changes and plan.since:
+        stand_ins = _with_inherited_stand_ins(port, plan.since, stand_ins)
     needing_entries = [stand_in for stand_in in stand_ins if not rules.fitting(stand_in)]
     index = MutantIndex(mutants + needing_entries, port.checkout, sources, read_refutations(port))
     mutants = [identified.mutant for identified in index.mutants]
@@ -51,8 +55,8 @@ def gate_record(port: Port, plan: RunPlan, result: ToolResult, allowlist: Allowl
     problem = check_run(
         _with_proven_timeouts_as_kills(port, mutants), port.gate.limits, full=plan.extent is Extent.PERIMETER
     )
-    if problem and problem.kind is RunProblemKind.NONE_KILLED and plan.names_single_mutants:
-        problem = None  # they were chosen for being survivors
+    if problem and problem.kind is RunProblemKind.NONE_KILLED and (plan.names_single_mutants or judges_changes):
+        problem = None  # they were chosen for being likely to survive
     if problem and problem.kind is RunProblemKind.PENDING:
         return record.with_error(run_problem_error(problem, tool_of(port)))
     assessment = Assessment(index, allowlist.entries, port.gate.judge_rules())
@@ -76,6 +80,15 @@ def gate_record(port: Port, plan: RunPlan, result: ToolResult, allowlist: Allowl
     return structs.replace(record, status="passed")
 
 
+def _with_inherited_stand_ins(port: Port, base: str, stand_ins: list[Mutant]) -> list[Mutant]:
+    """A function with no mutant is the branch's doing if it wrote any of it."""
+    written = BranchSources(port, base).pairs.new_statements() if stand_ins else []
+    for stand_in in stand_ins:
+        ends = [item.span.end for item in written if item.source.file == stand_in.file]
+        stand_in.is_inherited = not any(stand_in.start < end <= stand_in.end for end in ends)
+    return stand_ins
+
+
 def _with_proven_timeouts_as_kills(port: Port, mutants: list[Mutant]) -> list[Mutant]:
     """The limits on lost mutants are there to notice a slow machine, and these timeouts are no sign of one."""
     tool = tool_of(port)
@@ -95,6 +108,11 @@ def _advice(record: GateRecord, port: Port) -> list[str]:
         if counts["not_checked"]:
             wrong += f" `mutagate verify {port.name} --all` checks the other {counts['not_checked']}."
         advice.append(wrong)
+    if record.partial and record.partial.left_at_risk:
+        advice.append(
+            f"About {pluralize(record.partial.left_at_risk, 'more mutant')} may have lost a kill, and went untested. "
+            f"Raise `at_risk` in the gate file, or store verdicts with `mutagate run {port.name}` on the main branch."
+        )
     if port.gate.edition is None:
         advice.append(f"Add `edition: 2` to the gate file for stricter defaults: {tool_of(port).edition_2_adds}.")
     return advice
@@ -151,6 +169,7 @@ def _counts(record: GateRecord, statements: int, unmutated_statements: int) -> C
         excused=verdicts["excused"],
         debt=verdicts["debt"],
         unexcused=verdicts["unexcused"],
+        inherited=verdicts["inherited"],
         uncounted=verdicts["uncounted"],
         used=states["used"],
         ambiguous=states["ambiguous"],

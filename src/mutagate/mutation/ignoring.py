@@ -1,12 +1,12 @@
 """A gate's `ignore` rules: which mutants each leaves out."""
 
 import fnmatch
-from collections.abc import Iterable
 from functools import cache
 
 from msgspec import structs
 
-from mutagate.core.mutant import BY_RULE, Mutant, TestId, Visit
+from mutagate.core.mutant import BY_RULE, Mutant, TestId
+from mutagate.core.observation import Observed
 from mutagate.core.rules import IgnoreRule
 from mutagate.core.scope_names import scopes_named
 from mutagate.project.globs import Globs
@@ -69,8 +69,8 @@ class SkippingIgnored:
     def likely_killers(self, mutant: Mutant) -> list[TestId]:
         return self._earlier.likely_killers(mutant)
 
-    def learn_reach(self, visits: Iterable[Visit]) -> None:
-        self._earlier.learn_reach(visits)
+    def learn(self, observed: Observed) -> None:
+        self._earlier.learn(observed)
 
 
 def rule_for(port: Port, mutants: list[Mutant], reason: str) -> IgnoreRule:

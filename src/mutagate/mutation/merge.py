@@ -42,7 +42,7 @@ def merge_gate(port: Port, shards: list[GateRecord], *, strict: bool) -> GateRec
 
 
 def _feed_the_store(port: Port, shards: list[GateRecord]) -> None:
-    stores = [store_file.from_json(msgspec.json.encode(shard.store)) for shard in shards if shard.store]
+    stores = list(filter(None, (store_file.from_json(msgspec.json.encode(shard.store)) for shard in shards)))
     if stores:
         with lock_folder(port.workspace, port.path, no_progress):
             store_file.save(port, joined(stores))
@@ -79,7 +79,8 @@ def _joined_plan(shards: list[GateRecord]) -> RunPlan:
     targets: list[Target] = []
     for partial in partials:
         targets += tested_targets(partial)
-    return RunPlan(extent=Extent.TARGETS, why="the shards tested them", targets=tuple(targets), since=since, only=only)
+    plan = RunPlan(extent=Extent.TARGETS, why="the shards tested them", targets=tuple(targets), since=since, only=only)
+    return structs.replace(plan, left_at_risk=partials[0].left_at_risk)
 
 
 def recorded_result(record: GateRecord, port: Port) -> ToolResult:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from mutagate.core.mutant import Mutant
 from mutagate.project.port import Port
-from mutagate.project.selection import FileTarget, MutantTarget, PartTarget, Selection, Target
+from mutagate.project.selection import FileTarget, MutantTarget, PartTarget, Selection, SpanTarget, Target
 from mutagate.record.schema import GateRecord, Partial, Parts
 from mutagate.source.file import Source
 from mutagate.source.parts import REST
@@ -31,6 +31,9 @@ class RunPlan(Struct, frozen=True, kw_only=True):
     targets: tuple[Target, ...] = ()  # only for Extent.TARGETS
     is_widened: bool = False  # less than the perimeter was asked for, and `why` says why that was not enough
     changed_files: tuple[str, ...] = ()  # the targets that --since found changed
+    first: tuple[Target, ...] = ()  # those of the targets that the branch wrote
+    causes: tuple[str, ...] = ()  # for people: which change brought in code that did not change
+    left_at_risk: int = 0  # about how many more mutants a change may have taken a kill from
     split: tuple[Target, ...] = ()  # for a shard, the targets of all shards together
     # The flags that narrowed the run.
     since: str | None = None
@@ -43,7 +46,10 @@ class RunPlan(Struct, frozen=True, kw_only=True):
         if self.extent is Extent.PERIMETER:
             targets = [FileTarget(file) for file in sorted(source_files) if port.covers(file)]
             return Selection(port.checkout, targets, is_everything=len(targets) == len(source_files))
-        return Selection(port.checkout, (target for target in self.targets if target.file in source_files))
+        selection = Selection(port.checkout, (target for target in self.targets if target.file in source_files))
+        first = Selection(port.checkout, self.first)
+        selection.is_urgent = lambda mutant: first.contains(mutant.file, mutant.start)
+        return selection
 
     def partial(self) -> Partial | None:
         """The plan as the run record shows it."""
@@ -51,7 +57,8 @@ class RunPlan(Struct, frozen=True, kw_only=True):
             return None
         mutants = [(item.file, item.part, item.id) for item in self.targets if isinstance(item, MutantTarget)]
         parts, split = _as_parts(self.targets), _as_parts(self.split)
-        return Partial(self.since, list(self.only), self.shard, parts, split or None, mutants)
+        spans = [(item.file, item.part, item.start, item.end) for item in self.targets if isinstance(item, SpanTarget)]
+        return Partial(self.since, list(self.only), self.shard, parts, split or None, mutants, spans, self.left_at_risk)
 
     @property
     def names_single_mutants(self) -> bool:
@@ -85,7 +92,8 @@ def targets_of(parts: Parts | None) -> list[Target]:
 
 
 def tested_targets(partial: Partial) -> list[Target]:
-    return [*targets_of(partial.parts), *itertools.starmap(MutantTarget, partial.mutants)]
+    spans, mutants = itertools.starmap(SpanTarget, partial.spans), itertools.starmap(MutantTarget, partial.mutants)
+    return [*targets_of(partial.parts), *spans, *mutants]
 
 
 def plan_of(record: GateRecord) -> RunPlan:
@@ -100,6 +108,7 @@ def plan_of(record: GateRecord) -> RunPlan:
         since=partial.since,
         only=tuple(partial.only),
         shard=partial.shard,
+        left_at_risk=partial.left_at_risk,
     )
 
 

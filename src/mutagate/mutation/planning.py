@@ -6,10 +6,10 @@ from msgspec import structs
 
 from mutagate.adapters import tool_of
 from mutagate.allowlist.reader import Allowlist
+from mutagate.mutation.branch.port_diff import PlanningInputs
+from mutagate.mutation.branch.since import plan_since
 from mutagate.mutation.plan import FULL_RUN, Extent, RunPlan, widened
-from mutagate.mutation.port_diff import Knowledge
 from mutagate.mutation.shards import shard_of
-from mutagate.mutation.since import plan_since
 from mutagate.mutation.work_plan import read_work
 from mutagate.project.port import Port
 from mutagate.project.run_context import RunOptions
@@ -27,8 +27,8 @@ def plan_run(
     plan = FULL_RUN
     if options.since:
         # The machines of a job matrix need not have the same store.
-        known = Knowledge(uses_store=options.shard is None, mutable_files=mutable_files)
-        plan = plan_since(port, options.since, allowlist, known)
+        inputs = PlanningInputs(uses_store=options.shard is None, mutable_files=mutable_files)
+        plan = plan_since(port, options.since, allowlist, inputs)
     if options.only:
         plan = _only_files(plan, port, options.only)
     plan = structs.replace(plan, shard=options.shard)
@@ -47,9 +47,9 @@ def fit_to_tool(
 ) -> RunPlan:
     """The plan for just the files that the tool mutates, and for just this shard."""
     helpers = [file for file in plan.changed_files if file not in mutable_files]
-    if helpers and options.work_plan:
+    if helpers and options.work_plan and not port.gate.judges_changes:
         plan = structs.replace(widened(f"{helpers[0]} changed and the tool does not mutate it"), shard=plan.shard)
-    elif helpers:
+    elif helpers and not options.work_plan:
         plan = plan_run(port, options, allowlist, mutable_files)
     if plan.shard is None:
         return plan

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from msgspec import structs
 
 from mutagate.mutation.plan import mutants_in_scope
+from mutagate.mutation.reuse.audit import AUDITED
 from mutagate.mutation.reuse.store_file import exported
 from mutagate.mutation.session import PortSession
 from mutagate.mutation.tool_run import ToolRun
@@ -24,7 +25,7 @@ def keeping_only_sound_verdicts(session: PortSession) -> Iterator[None]:
     try:
         yield
     except BaseException as error:
-        if "store" in vars(session) and session.store.tested:
+        if "store" in vars(session) and session.store.has_new_verdicts:
             if isinstance(error, Exception) and getattr(error, "code", None) not in _HARMLESS_ERRORS:
                 session.store.discard_this_run()
             else:
@@ -38,8 +39,6 @@ def finish_run(session: PortSession, run: ToolRun, record: GateRecord) -> GateRe
     store, options = session.store, session.context.options
     record = structs.replace(record, reused=run.reused, code_digest=run.code_digest)
     record.notes += session.notes()
-    if not run.reused:
-        store.drop_unused_reach()
     store.save()
     if options.shard and record.complete:
         record.store = exported(session.port)
@@ -47,12 +46,14 @@ def finish_run(session: PortSession, run: ToolRun, record: GateRecord) -> GateRe
         store.discard_this_run()
     if not record.complete:
         return record
-    in_scope = {mutant.edit_key for mutant in mutants_in_scope(session.port, run.plan, run.result.mutants)}
-    reasons = Counter(why for key, why in store.tested.items() if key in in_scope)
+    in_scope = mutants_in_scope(session.port, run.plan, run.result.mutants)
+    reasons = store.reasons_for_testing(in_scope)
+    record.counts["audited"] = reasons.pop(AUDITED, 0)
     record.why_tested = dict(reasons.most_common())
     record.counts["tested"] = reasons.total()
-    record.counts["reused"] = len(in_scope) - reasons.total()
+    record.counts["reused"] = len({mutant.edit_key for mutant in in_scope}) - reasons.total()
     if options.explain:
+        record.advice += run.plan.causes[:_MOST_REASONS]
         record.advice += _explanation(reasons, record.counts["reused"])
     return record
 

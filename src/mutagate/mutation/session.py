@@ -28,7 +28,8 @@ class PortSession(contextlib.ExitStack):
     def __init__(self, port: Port, context: RunContext, *, may_install: bool = True) -> None:
         super().__init__()
         self._may_install = may_install
-        self.port = port
+        self._earlier_notes: list[str] = []
+        self.port = port.reread()
         self.context = context
 
     @property
@@ -46,7 +47,7 @@ class PortSession(contextlib.ExitStack):
 
     @cached_property
     def store(self) -> VerdictStore:
-        return VerdictStore(self.port.reread())
+        return VerdictStore(self.port)
 
     def require_green_suite(self) -> None:
         """An outside tool may run other tests than the project's command does, or take a red suite for kills."""
@@ -57,7 +58,7 @@ class PortSession(contextlib.ExitStack):
     @cached_property
     def job(self) -> Job:
         if not self.port.gate.sandbox:
-            return self.enter_context(new_job(self.port.reread(), self.context))
+            return self.enter_context(new_job(self.port, self.context))
         copy = self.enter_context(copy_of(self.port))
         job = self.enter_context(new_job(self.port.in_copy(copy.root), self.context))
         self.enter_context(job.runner.removed_if_killed(copy.folder))
@@ -69,6 +70,8 @@ class PortSession(contextlib.ExitStack):
         if self._may_install:
             self._set_up()
         job.port.check_patterns()
+        if job.port.gate.setup:
+            self.port.require_checked_out(tool_of(self.port).sources.suffixes)
         adapter = tool_of(job.port).open(job)
         self.context.log.tool_version = adapter.toolchain.version
         return adapter
@@ -81,8 +84,11 @@ class PortSession(contextlib.ExitStack):
         install = tool_of(port).install
         if install:
             install(job)
-        if install or port.gate.setup:
-            vars(self).pop("store", None)  # it is for the files as they were before
+        if port.gate.setup:
+            port.forget_files()
+            self.port.forget_files()
+            if "store" in vars(self):  # it is for the files as they were before
+                self._earlier_notes = vars(self).pop("store").notes
 
     @cached_property
     def suite(self) -> CommandSuite | CannotVerify:
@@ -108,8 +114,13 @@ class PortSession(contextlib.ExitStack):
         return MutantChecker(self.suite, mutants)
 
     def notes(self) -> list[str]:
-        """What the run did in the user's own tree."""
-        return self.job.copies.own_tree.notes() if "job" in vars(self) else []
+        """What the run did with the store, and in the user's own tree."""
+        notes = list(self._earlier_notes)
+        if "store" in vars(self):
+            notes += self.store.notes
+        if "job" in vars(self):
+            notes += self.job.copies.own_tree.notes()
+        return notes
 
 
 @contextlib.contextmanager

@@ -2,12 +2,13 @@
 
 import heapq
 import re
+from collections.abc import Iterable
 
-from mutagate.project.selection import MutantTarget, PartTarget, Selection, Target
+from mutagate.project.selection import MutantTarget, PartTarget, Selection, SpanTarget, Target
 from mutagate.source.checkout import Checkout
 from mutagate.source.file import Source
 from mutagate.source.languages import language_of
-from mutagate.source.outline import blank
+from mutagate.source.outline import Span, blank
 from mutagate.source.parts import REST
 
 # Mutants are not known before the tool runs. Operators, calls and literals are where they will be.
@@ -36,7 +37,7 @@ def shard_of(
             own.add(part)
     targets: list[Target] = [part for part in weights if part in own and selection.has_whole_part(part.file, part.part)]
     for target in selection.targets:
-        if isinstance(target, MutantTarget) and PartTarget(target.file, target.part) in own:
+        if isinstance(target, MutantTarget | SpanTarget) and PartTarget(target.file, target.part) in own:
             targets.append(target)
     return tuple(targets)
 
@@ -54,6 +55,10 @@ def estimated_mutants(selection: Selection, checkout: Checkout) -> dict[PartTarg
             weights = [_weight(bodies[start:end]) for start, end in source.parts[name]]
             estimates[PartTarget(file, name)] = 1 + sum(weights)
     return estimates
+
+
+def estimated_mutants_in(source: Source, spans: Iterable[Span]) -> int:
+    return max(1, sum(_weight(_DOCSTRING.sub("", source.code[start:end])) for start, end in spans))
 
 
 def _bodies(source: Source) -> str:

@@ -39,19 +39,21 @@ class Tester:
         if not selection.targets and not selection.is_everything:
             return ToolResult()
         store = self._store
-        store.begin_testing(selection)
         if not self._options.may_reuse:
             store.require_retest(selection, "the command asks for a fresh run")
         if self._options.repeat > 1:
             return self._repeat(selection)
         if self._options.focus is not None and self._settle_quickly(selection):
             return ToolResult()
-        if self._narrows_to == "mutants" or not store.data.environment:
-            results = [self._run(selection)]
+        if self._options.may_reuse:
+            store.require_audit(selection)
+        if self._narrows_to == "mutants" or not store.can_reuse:
+            results = [self._run(as_the_tool_tests(self._job.port, selection))]
         else:
             results = list(self._run_in_batches(selection))
-        # The coverage of changed code may show that a reused kill depends on it after all.
-        if store.data.environment and _all_finished(results) and store.untested_parts(selection):
+        store.finish_audit()
+        # The audit, or the coverage of changed code, may show that a reused kill cannot be trusted after all.
+        if store.can_reuse and _all_finished(results) and store.untested_parts(selection):
             results += self._run_in_batches(selection)
         return _latest_verdicts(results)
 
@@ -99,7 +101,7 @@ class Tester:
         """An outside tool reports only at its end. Batches grow, so that its start-up is not paid often."""
         checkout = self._job.port.checkout
         untested = self._store.untested_parts(selection)
-        if not untested and self._store.data.listed_units:
+        if not untested and self._store.known.listed_units:
             return
         work = Selection(checkout, untested)
         estimates = estimated_mutants(work, checkout)
@@ -107,14 +109,15 @@ class Tester:
         if self._narrows_to in ("mutants", "nothing") or (
             is_one_go and sum(estimates.values()) <= 2 * _FIRST_BATCH_MUTANTS
         ):
-            yield self._run(self._widened(selection))
+            yield self._run(as_the_tool_tests(self._job.port, selection))
             return
         size = _FIRST_BATCH_MUTANTS
         pending = deque(estimates)
         while pending:
             batch = self._next_batch(pending, estimates, size)
             started = time.monotonic()
-            yield self._run(self._widened(Selection(checkout, batch)))
+            yield self._run(as_the_tool_tests(self._job.port, Selection(checkout, batch)))
+            self._store.save()
             if time.monotonic() - started < _LONGEST_BATCH_SECONDS / 2:
                 size *= 2
 
@@ -126,20 +129,6 @@ class Tester:
             batch.append(pending.popleft())
             total += estimates[batch[-1]]
         return batch
-
-    def _widened(self, selection: Selection) -> Selection:
-        """What an outside tool will test when it is asked for a selection."""
-        if self._narrows_to == "mutants" or selection.is_everything:
-            return selection
-        checkout = self._job.port.checkout
-        targets: list[Target] = []
-        for file in selection.files:
-            parts = selection.part_names(file)
-            if self._narrows_to != "functions" or checkout[file].parts.keys() == set(parts):
-                targets.append(FileTarget(file))
-            else:
-                targets += [PartTarget(file, part) for part in parts]
-        return Selection(checkout, targets)
 
     def _run(self, selection: Selection) -> ToolResult:
         selection.earlier = SkippingIgnored(self._store, IgnoreRules(self._job.port))
@@ -166,11 +155,24 @@ class Tester:
         if not selection.is_everything:
             _require_selected_files_were_tested(port, selection, whole)
         if any(port.covers(file) for file in {mutant.file for mutant in whole.mutants}.difference(selection.files)):
-            store.data.environment = ""  # the tool mutates files that we cannot ask it for, so they cannot be updated
-        store.learn_reach(whole.visits)
-        store.keep_description(whole, selection)
-        store.finish_listing(selection, whole.mutants)
+            store.stop_reusing()  # the tool mutates files that we cannot ask it for, so they cannot be updated
+        store.finish_batch(selection, whole)
         return whole
+
+
+def as_the_tool_tests(port: Port, selection: Selection) -> Selection:
+    """What an outside tool will test when it is asked for a selection."""
+    narrows_to = tool_of(port).abilities(port.gate).narrows_to
+    if narrows_to == "mutants" or selection.is_everything:
+        return selection
+    targets: list[Target] = []
+    for file in selection.files:
+        parts = selection.part_names(file)
+        if narrows_to != "functions" or port.checkout[file].parts.keys() == set(parts):
+            targets.append(FileTarget(file))
+        else:
+            targets += [PartTarget(file, part) for part in parts]
+    return Selection(port.checkout, targets)
 
 
 def _all_finished(results: list[ToolResult]) -> bool:

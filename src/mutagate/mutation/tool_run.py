@@ -9,7 +9,7 @@ from mutagate.core.mutant import LeftOut, ToolResult
 from mutagate.engines.by_edit.suite import CommandSuite
 from mutagate.mutation.plan import Extent, RunPlan
 from mutagate.mutation.planning import fit_to_tool
-from mutagate.mutation.reuse.store_file import environment_digest, store_path
+from mutagate.mutation.reuse.store_file import store_path
 from mutagate.mutation.session import PortSession, new_job
 from mutagate.mutation.source_state import check_unchanged, code_digest
 from mutagate.mutation.tester import Tester
@@ -33,61 +33,57 @@ def reused_run(session: PortSession, plan: RunPlan, allowlist: Allowlist) -> Too
     if not options.may_reuse or not store_path(session.port).exists():
         return None
     store, port = session.store, session.port
-    if not store.data.suite_has_passed or not store.data.environment:
+    if not store.can_reuse:
         return None
     try:
         with new_job(port, session.context) as job:
             toolchain = tool_of(port).open(job).toolchain
     except MutagateError:  # the set-up may install what is missing
         return None
-    if environment_digest(port, toolchain) != store.data.environment:
+    if not store.is_current_for(toolchain):
         return None
     store.require_entries(allowlist)
-    plan = fit_to_tool(plan, port, options, allowlist, store.data.mutable_files)
-    if store.untested_parts(plan.selection(port, store.data.mutable_files)):
+    plan = fit_to_tool(plan, port, options, allowlist, store.mutable_files)
+    selection = plan.selection(port, store.mutable_files)
+    store.require_audit(selection)
+    if store.untested_parts(selection):
         return None
+    store.finish_testing(selection, toolchain, is_whole_port=plan.extent is Extent.PERIMETER)
     return ToolRun(plan, _with_stored(ToolResult(), session), code_digest(port), seconds=0, reused=True)
 
 
 def run_tool(session: PortSession, plan: RunPlan, allowlist: Allowlist) -> ToolRun:
     options = session.context.options
-    digest = code_digest(session.port.reread())
+    digest = code_digest(session.port)
     adapter = session.adapter
-    port = session.port.reread()  # the set-up may have added files
+    port, store = session.port, session.store  # the set-up may have added files
     digests = port.digests()
-    store = session.store
-    store.use_environment(environment_digest(port, adapter.toolchain))
+    store.use_tool(adapter.toolchain, adapter.mutable_files(), session.job.copies.reads)
     store.require_entries(allowlist)
-    store.data.tool_version = adapter.toolchain.version
-    store.data.mutable_files = sorted(adapter.mutable_files())
-    plan = fit_to_tool(plan, session.job.port, options, allowlist, set(store.data.mutable_files))
+    plan = fit_to_tool(plan, session.job.port, options, allowlist, set(store.mutable_files))
     if options.focus is None:
         session.require_green_suite()
     started = time.monotonic()
+    selection = plan.selection(session.job.port, store.mutable_files)
     try:
-        result = Tester(session).test(plan.selection(session.job.port, store.data.mutable_files))
+        result = Tester(session).test(selection)
     except RedBaseline as error:
+        if tool_of(port).abilities(port.gate).uses_lab and not port.gate.test:
+            raise
         if not session.verify_rules or not isinstance(session.suite, CommandSuite):
             raise
         raise _tool_baseline_error(port, session.suite, error) from None
     check_unchanged(port, digests)
-    if store.data.environment:  # the tool may have restored packages
-        store.data.environment = environment_digest(port, adapter.toolchain)
-    if options.focus is None:
-        store.data.suite_has_passed = True
-    if plan.extent is Extent.PERIMETER:
-        store.data.edited_tests.clear()
+    toolchain = adapter.toolchain if options.focus is None else None
+    store.finish_testing(selection, toolchain, is_whole_port=plan.extent is Extent.PERIMETER)
     return ToolRun(plan, _with_stored(result, session), digest, time.monotonic() - started)
 
 
 def _with_stored(fresh: ToolResult, session: PortSession) -> ToolResult:
-    port, stored = session.port.reread(), session.store.data
-    reported = {mutant.edit_key for mutant in fresh.mutants}
-    mutants = fresh.mutants + [mutant for mutant in session.store.mutants() if mutant.edit_key not in reported]
-    left_out = list(stored.left_out)
-    for file in sorted(set(tool_of(port).sources.files(port)).difference(stored.mutable_files)):
-        left_out.append(LeftOut(file, None, "outside the tool's own configuration"))
-    return ToolResult(mutants, left_out, list(stored.notes), stored.tool_version)
+    port, result = session.port, session.store.result_with(fresh)
+    for file in sorted(set(tool_of(port).sources.files(port)).difference(session.store.mutable_files)):
+        result.left_out.append(LeftOut(file, None, "outside the tool's own configuration"))
+    return result
 
 
 def _tool_baseline_error(port: Port, suite: CommandSuite, error: RedBaseline) -> MutagateError:

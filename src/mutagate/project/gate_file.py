@@ -15,7 +15,7 @@ from mutagate.system.errors import Code, MutagateError
 from mutagate.system.yaml_nodes import Node
 from mutagate.system.yaml_schema import StrictStruct
 
-LATEST_EDITION = 2
+LATEST_EDITION = 3
 
 Argv = Annotated[list[str], Meta(min_length=1)]
 Seconds = Annotated[float, Meta(gt=0)]
@@ -48,6 +48,9 @@ class MutationGate(BaseGate, kw_only=True):
     inputs: list[str] = []
     ignore_changes: list[str] = []
     ignore: list[IgnoreRule] = []
+    audit: Annotated[int, Meta(ge=0)] = 20
+    judge: Literal["changes", "selection"] | None = None
+    at_risk: Annotated[int, Meta(ge=0)] = 40
     sandbox: bool = False
     memory_mb: Annotated[int, Meta(gt=0)] = 2048
     challenge: list[str] = []
@@ -60,6 +63,13 @@ class MutationGate(BaseGate, kw_only=True):
     @property
     def has_edition_2(self) -> bool:
         return (self.edition or 1) >= 2
+
+    @property
+    def judges_changes(self) -> bool:
+        """Whether, with --since, only what the branch introduced can block."""
+        if self.judge is None:
+            return (self.edition or 1) >= 3
+        return self.judge == "changes"
 
     @property
     def fails_on_unmutated(self) -> bool:
@@ -77,7 +87,7 @@ class MutationGate(BaseGate, kw_only=True):
 
 G = TypeVar("G", bound=BaseGate)
 _PATHS = ("path", "workdir", "config", "report", "scenarios", "mutate", "exclude", "inputs", "ignore_changes")
-_CHOICES = ("tool", "timeouts", "crashes", "recheck", "unmutated", "runner")
+_CHOICES = ("tool", "timeouts", "crashes", "recheck", "unmutated", "runner", "judge")
 
 
 def read_gate(path: Path, root: Path, gate_types: Mapping[str, type[G]]) -> G:

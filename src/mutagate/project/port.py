@@ -54,6 +54,12 @@ class Port:
         """The port as it is on disk now."""
         return self.in_copy(self.root)
 
+    def forget_files(self) -> None:
+        """For after a command that may have changed them."""
+        self.checkout = Checkout(self.root)
+        for name in ("_listing", "inputs"):
+            vars(self).pop(name, None)
+
     def in_copy(self, root: Path) -> "Port":
         return Port(self.workspace, self.name, self.gate, self.generated, root)
 
@@ -124,6 +130,19 @@ class Port:
         for pattern in self.gate.inputs:
             if not self._input_globs([pattern]).match_any(self.inputs):
                 raise matches_nothing("inputs", pattern, "the repository root, with no leading slash")
+
+    def require_checked_out(self, suffixes: tuple[str, ...]) -> None:
+        """Code that is not there has no mutant, and would so pass."""
+        for path in self.workspace.git.not_checked_out():
+            is_folder = (self.workspace.root / path).is_dir()
+            names = [f"{path}/any{suffix}" for suffix in suffixes or ("",)] if is_folder else [path]
+            is_around_the_port = f"{self.path}/".startswith(f"{path}/")
+            if is_around_the_port or any(
+                name.endswith(suffixes or "") and self.holds(name) and self.covers(name) for name in names
+            ):
+                remedy = "git submodule update --init --recursive" if is_folder else "git sparse-checkout disable"
+                message = f"{path} is in the perimeter, and is not checked out. Run `{remedy}`, or `exclude` it."
+                raise MutagateError(Code.MISSING_CODE, message)
 
     def entry_path(self, file: str) -> str:
         """A file as an allowlist names it."""

@@ -1,13 +1,15 @@
 """The code that a run tests: whole files, functions, or single mutants."""
 
 from bisect import bisect_right
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple, Protocol
 
 from msgspec import Struct
 
 from mutagate.core.identity import Scopes, identify_one
-from mutagate.core.mutant import Mutant, TestId, Visit
+from mutagate.core.mutant import Mutant, TestId
+from mutagate.core.observation import Observed
 from mutagate.source.checkout import Checkout
 from mutagate.source.outline import Span
 
@@ -33,7 +35,16 @@ class MutantTarget(Struct, frozen=True, tag=True):
     id: str
 
 
-Target = FileTarget | PartTarget | MutantTarget
+class SpanTarget(Struct, frozen=True, tag=True):
+    """The mutants that start in one statement. A tool that cannot narrow so far is asked for the part that holds it."""
+
+    file: str
+    part: str
+    start: int
+    end: int
+
+
+Target = FileTarget | PartTarget | SpanTarget | MutantTarget
 
 
 class NamedTest(NamedTuple):
@@ -52,7 +63,7 @@ class EarlierRuns(Protocol):
     def likely_killers(self, mutant: Mutant) -> list[TestId]:
         """The tests that last killed it, or other mutants of its function."""
 
-    def learn_reach(self, visits: Iterable[Visit]) -> None:
+    def learn(self, observed: Observed) -> None:
         """To be told what the tests run before any verdict is asked for."""
 
 
@@ -65,7 +76,7 @@ class _NoEarlierRuns:
     def likely_killers(self, mutant: Mutant) -> list[TestId]:
         return []
 
-    def learn_reach(self, visits: Iterable[Visit]) -> None:
+    def learn(self, observed: Observed) -> None:
         """There is nothing to compare them with."""
 
 
@@ -77,6 +88,7 @@ class Selection:
         self.is_everything = is_everything
         self.targets = tuple(targets)
         self.earlier: EarlierRuns = _NoEarlierRuns()
+        self.is_urgent: Callable[[Mutant], bool] = lambda _: False  # an engine tests such mutants first
         self.only_tests: list[NamedTest] = []  # if there are any, no other test is to run
         self._checkout = checkout
         self._part_names: dict[str, set[str]] = {}
@@ -84,8 +96,12 @@ class Selection:
         self._target_set = set(self.targets)
         for target in self.targets:
             names = self._part_names.setdefault(target.file, set())
-            if not isinstance(target, FileTarget):
+            if isinstance(target, PartTarget | MutantTarget):
                 names.add(target.part)
+        self.span_targets = [target for target in self.targets if isinstance(target, SpanTarget)]
+        self._statements: dict[str, list[SpanTarget]] = defaultdict(list)
+        for span in self.span_targets:
+            self._statements[span.file].append(span)
 
     @property
     def files(self) -> Collection[str]:
@@ -105,7 +121,7 @@ class Selection:
         """The selected parts of a selected file."""
         if self.names_whole_file(file):
             return sorted(self._checkout[file].parts)
-        return sorted(self._part_names[file])
+        return sorted(self._part_names[file].union(span.part for span in self._statements[file]))
 
     def code_spans(self, file: str) -> list[Span]:
         """The selected spans of a file that hold any code, in order. Leaving out the others keeps commands short."""
@@ -131,6 +147,8 @@ class Selection:
         return [mutant for mutant in selected if self._is_named(mutant, scopes)]
 
     def _is_named(self, mutant: Mutant, scopes: Scopes) -> bool:
+        if any(span.start <= mutant.start < span.end for span in self._statements[mutant.file]):
+            return True
         source = self._checkout[mutant.file]
         part = source.part_at(mutant.start)
         ways_to_name_it = (
@@ -142,8 +160,10 @@ class Selection:
 
     def _spans_of(self, file: str) -> list[Span]:
         if file not in self._spans:
-            spans = []
-            for name in self.part_names(file):
-                spans += self._checkout[file].parts.get(name, [])
+            parts = self._checkout[file].parts
+            asked = parts.keys() if self.names_whole_file(file) else self._part_names[file]
+            spans = [(span.start, span.end) for span in self._statements[file] if span.part not in asked]
+            for name in asked:
+                spans += parts.get(name, [])
             self._spans[file] = sorted(spans)
         return self._spans[file]

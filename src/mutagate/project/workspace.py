@@ -2,9 +2,10 @@
 
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
-from mutagate.system import files
+from mutagate.system import files, yaml_nodes
 from mutagate.system.errors import Code, MutagateError
 from mutagate.system.git import Git
 from mutagate.system.hashing import value_digest
@@ -38,6 +39,16 @@ class Workspace:
             if name not in known:
                 raise MutagateError(Code.UNKNOWN_GATE, f"no gate named `{name}`. The gates are: {', '.join(known)}.")
         return list(dict.fromkeys(wanted)) or known
+
+    @cached_property
+    def port_folders(self) -> set[str]:
+        """The `path` of each gate whose file can be read."""
+        folders = set()
+        for path in _yaml_files(self.root / "gates"):
+            with contextlib.suppress(MutagateError):
+                folder = yaml_nodes.parse(files.read_document(path), path).as_text().get("path")
+                folders.add(files.within(self.root, self.root / folder) if isinstance(folder, str) else None)
+        return set(filter(None, folders))
 
     def gate_path(self, name: str) -> Path:
         return self._one_file("gates", name)

@@ -127,4 +127,5 @@ def _mutant(record: MutantRecord, source: Source) -> Mutant:
         check=record.check,
         tool_status=record.tool_status,
         former=record.former,
+        is_inherited=record.verdict == "inherited",
     )

@@ -63,8 +63,10 @@ class Counts(TypedDict, total=False):
     not_checked: int
     statements: int
     unmutated_statements: int
-    tested: int  # these two only for `run`
+    inherited: int
+    tested: int  # these three only for `run`
     reused: int
+    audited: int  # among the reused, those that were tested again as a sample
     cells: int
     passed: int
     failed: int
@@ -192,6 +194,8 @@ class Partial(Struct):
     mutants: list[
         tuple[str, str, str]
     ] = []  # the file, part and id of each that was tested without the rest of its part
+    spans: list[tuple[str, str, int, int]] = []  # the same for single statements, with their offsets
+    left_at_risk: int = 0  # about how many more mutants the branch may have taken a kill from
 
 
 class Difference(Struct):

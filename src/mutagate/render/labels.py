@@ -204,6 +204,8 @@ def remarks(gate: GateRecord) -> list[str]:
         notes.append(f"partial run: {_how_narrowed(gate.partial)}")
     if gate.counts.get("reused"):
         notes.append(f"{gate.counts['tested']} tested, {gate.counts['reused']} reused")
+        if audited := gate.counts.get("audited"):
+            notes[-1] += f" ({audited} of them audited)"
     elif gate.reused:
         notes.append("mutants reused from the cache")
     return notes
@@ -241,11 +243,14 @@ def _mutation_summary(gate: GateRecord) -> str:
     mutants = [mutant for mutant in gate.mutants if mutant.status != "unmutated"]
     for mutant in mutants:
         outcomes[mutant.verdict if mutant.verdict in UNDETECTED_VERDICTS else mutant.status] += 1
-    others = _nonzero(outcomes, ("timeout", "excused", "debt", "unexcused", "crashed", "invalid", "ignored"))
+    others = _nonzero(
+        outcomes, ("timeout", "excused", "debt", "unexcused", "inherited", "crashed", "invalid", "ignored")
+    )
     summary = f"{pluralize(len(mutants), 'mutant')}: " + ", ".join([f"{outcomes['killed']} killed", *others])
     functions = Counter[str](mutant.verdict for mutant in gate.mutants if mutant.status == "unmutated")
     if functions:
-        summary += f"; functions with no mutant: {', '.join(_nonzero(functions, ('excused', 'debt', 'unexcused')))}"
+        by_verdict = _nonzero(functions, ("excused", "debt", "unexcused", "inherited"))
+        summary += f"; functions with no mutant: {', '.join(by_verdict)}"
     if entries := _nonzero(gate.counts, ("refuted", "stale", "ambiguous", "expired", "unchecked", "recheck")):
         summary += f"; entries: {', '.join(entries)}"
     if stale_rules := gate.counts.get("stale_rules"):

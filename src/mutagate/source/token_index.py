@@ -40,6 +40,9 @@ class TokenIndex:
             stop -= 1
         return range(first, max(first, stop))
 
+    def starting_within(self, start: int, end: int) -> range:
+        return range(bisect_left(self._starts, start), bisect_left(self._starts, end))
+
     @cached_property
     def statements(self) -> dict[str, list[Statement]]:
         """Each scope's own statements. One with no word in it, such as a closing brace, is left out."""

@@ -33,7 +33,6 @@ HEADER = ""
 _WORD = re.compile(r"[^\W\d]\w*")
 _PATH_LITERAL = re.compile(r"""["'`]([\w*./-]+)["'`]|//go:embed(.*)""")
 _DIRECTIVE = re.compile(r"go:\w|\+build|Code generated|pragma|Stryker|@\w+-environment|coding[:=]|^///|^//!")
-_EXPECTED_OUTPUT = re.compile(r"\s*//\s*(unordered )?output:", re.IGNORECASE)
 _REGISTRAR = re.compile(r"^\s*@(\w+)\.", re.MULTILINE)
 _MAY_BE_A_CALL = re.compile(r"[^=,:(\[{\s]\s*\(")  # not the tuple in `__all__ = (...)`
 _ASSIGNED_NAME = re.compile(r"""(\w+)[\w.\[\]"']*\s*=[^=]""")
@@ -43,7 +42,7 @@ class Unit(Struct, omit_defaults=True):
     """A piece of a file, without its comments."""
 
     role: Role
-    digest: str
+    digest: str  # the same after a formatter has run
     spans: list[Span] = []
     names: list[str] = []  # by which other code refers to it
     words: list[str] = []  # that it mentions. Each segment of a quoted path is one too, with a slash before it
@@ -52,6 +51,7 @@ class Unit(Struct, omit_defaults=True):
     has_call: bool = False
     group: str | None = None  # for a test that is a call: the key of the group around it, or of the header
     title: str | None = None  # of such a test, unless it is computed
+    layout: str = ""  # a digest of its very text
 
     def offset_of(self, position: int) -> int | None:
         """How many of the unit's characters come before this one; None if it is not in the unit."""
@@ -77,6 +77,21 @@ def words_in(text: str) -> set[str]:
     return words
 
 
+def tokens_in(source: Source, spans: Iterable[Span]) -> list[range]:
+    return [source.token_index.starting_within(start, end) for start, end in spans]
+
+
+def code_of(source: Source, spans: Iterable[Span]) -> str:
+    """The code in some spans, spelt as it is in every layout."""
+    tokens = [source.token_index.tokens[index] for indexes in tokens_in(source, spans) for index in indexes]
+    words = []
+    for token in tokens:
+        if token.starts_statement:
+            words.append(f"\n{token.depth - tokens[0].depth}")
+        words.append(token.with_groups)
+    return " ".join(words)
+
+
 def split_into_units(source: Source, *, is_test_file: bool) -> dict[str, Unit] | None:
     """None if the file has no grammar, does not parse, or keeps C code in its comments."""
     language = language_of(source.file)
@@ -98,6 +113,7 @@ class _Splitter:
         self._units: dict[str, Unit] = {HEADER: Unit("header", "")}
         self._taken: list[Span] = []
         self._directives: list[str] = []
+        self._prose: list[Span] = []  # the comments and docstrings that a test runner reads
 
     def split(self) -> dict[str, Unit]:
         self._take_comments()
@@ -112,13 +128,14 @@ class _Splitter:
         return self._units
 
     def _take_comments(self) -> None:
-        """Most go to no unit. Those that a tool reads go to the header, and an example's output stays in its test."""
-        output_ends = -1
+        """Most go to no unit. Those that a tool reads go to the header, and those of a Go example stay in it."""
+        examples = []
+        if self._is_test_file and self._source.file.endswith(".go"):
+            examples = [spans[0] for name, spans in self._source.parts.items() if name.startswith("Example")]
         for start, end in self._source.outline.comments:
             text = self._text[start:end]
-            continues_output = output_ends >= 0 and not self._text[output_ends:start].strip()
-            if self._is_test_file and (_EXPECTED_OUTPUT.match(text) or continues_output):
-                output_ends = end
+            if any(first <= start < last for first, last in examples):
+                self._prose.append((start, end))
             elif _DIRECTIVE.search(text):
                 self._add(HEADER, Unit("header", ""), [(start, end)])
                 line = self._source.line_of(start)
@@ -128,6 +145,8 @@ class _Splitter:
         for start, end in self._spans_of("docstring"):
             if not self._is_test_file and ">>>" not in self._text[start:end]:
                 self._take(self._with_space_before(start, end))
+            else:
+                self._prose.append((start, end))
 
     def _take_test_calls(self) -> None:
         groups: list[tuple[int, str]] = []  # the end and the key of each call around the current one
@@ -139,7 +158,7 @@ class _Splitter:
             group = groups[-1][1] if groups else HEADER
             title = self._text_of(match["title"][0])
             is_literal = re.fullmatch(r"""["'`][^%$\\]*["'`]""", title) and match["title"][0].type.endswith("string")
-            key = f"{group} {title}".strip()
+            key = f"{group} {code_of(self._source, [match['title'][0].byte_range])}".strip()
             calls.append((key, Unit("test", "", group=group, title=title[1:-1] if is_literal else None), (start, end)))
             groups.append((end, key))
         for key, unit, span in reversed(calls):
@@ -202,6 +221,7 @@ class _Splitter:
             text = "".join(self._text[slice(*span)] for span in spans).strip()
             if not text:
                 continue
+            written, text = text, code_of(self._source, spans) or text
             declared = [name for name in names[node.start_byte] if name != "_"]
             if node.start_byte in unused:
                 self._add(f"unused {short_hash(text)}", Unit("declaration", ""), spans)
@@ -211,14 +231,18 @@ class _Splitter:
                 self._add(f"={declared[0]}", Unit("declaration", "", names=declared), spans)
             else:
                 self._add(
-                    f"statement {short_hash(text)}", Unit("statement", "", names=_ASSIGNED_NAME.findall(text)), spans
+                    f"statement {short_hash(text)}", Unit("statement", "", names=_ASSIGNED_NAME.findall(written)), spans
                 )
 
     def _describe(self, unit: Unit) -> None:
         pieces = [self._text[slice(*span)] for span in unit.spans]
         if unit is self._units[HEADER]:
             pieces = self._directives
-        unit.digest = value_digest("".join(pieces))[:16]
+            unit.digest = unit.layout = value_digest(pieces)[:16]
+        else:
+            prose = [self._text[slice(*span)] for span in self._prose if unit.offset_of(span[0]) is not None]
+            unit.digest = value_digest([code_of(self._source, unit.spans), prose])[:16]
+            unit.layout = short_hash("".join(pieces))
         unit.has_call = bool(_MAY_BE_A_CALL.search("".join(pieces)))
         unit.words = sorted(words_in(" ".join([unit.owner, *(self._mentions[slice(*span)] for span in unit.spans)])))
 

@@ -29,6 +29,7 @@ class Code(StrEnum):
     INVALID_VALUE = "invalid-value"
     NEWER_FORMAT = "newer-format"
     PATTERN_MATCHES_NOTHING = "pattern-matches-nothing"
+    MISSING_CODE = "missing-code"
     OS_ERROR = "os-error"
     DISK_FULL = "disk-full"
     # Running a tool

@@ -143,6 +143,13 @@ class Git:
             message = f"--since: `{ref}` and HEAD share no history. Name another ref. {_FETCH_HINT}"
             raise GitError(Code.GIT_HISTORY, message) from None
 
+    def is_ancestor(self, commit: str, of: str) -> bool:
+        try:
+            self._run("merge-base", "--is-ancestor", "--end-of-options", commit, of)
+        except GitError:
+            return False
+        return True
+
     def changes(self, base: str) -> list[Change]:
         """What differs between `base` and the working tree, sorted by path."""
         by_path = {change.path: change for change in self._diff(base)}

@@ -64,6 +64,7 @@ class GoEngine:
 
             def lab_for(suite: GoSuite) -> Lab:
                 if suite not in labs:
+                    selection.earlier.learn(suite.observed())
                     last_killers = selection.earlier.likely_killers
                     labs[suite] = open_lab(job, suite, suite.trace.workplaces, suite.trace.flaky, last_killers)
                 return labs[suite]
@@ -71,7 +72,8 @@ class GoEngine:
             done = itertools.count(1)
             for item in analysed:
                 testers = self._suites_for(item.package, suites, selection)
-                for mutant in PackageRun(self._go, item.package, lab_for, pool).run(item.pending, testers):
+                in_order = sorted(item.pending, key=lambda waiting: not selection.is_urgent(waiting.mutant))
+                for mutant in PackageRun(self._go, item.package, lab_for, pool).run(in_order, testers):
                     job.progress("testing mutants", min(next(done), len(pending)), len(pending))
                     yield ToolResult([mutant])
             yield ToolResult(notes=suites.notes + [note for lab in labs.values() for note in lab.notes()])

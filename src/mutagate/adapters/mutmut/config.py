@@ -87,7 +87,7 @@ def is_set(settings: Mapping[str, Any], key: str) -> bool:
 def doctest_files(port: Port) -> list[str]:
     """Globs for the documents that pytest's `--doctest-glob` makes tests of."""
     texts = [" ".join(port.gate.args)]
-    for name in ("pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini", ".pytest.ini"):
+    for name in ("pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"):
         if (port.workdir / name).is_file():
             texts.append(decode((port.workdir / name).read_bytes()))
     return [f"**/{pattern}" for pattern in re.findall(r"""--doctest-glob[=\s"',\\]+([^\s"',\\]+)""", "\n".join(texts))]

@@ -10,12 +10,13 @@ from mutagate.adapters.mutmut.environment import Environment
 from mutagate.adapters.mutmut.pytest_launcher import pytest_args, pytest_launcher
 from mutagate.adapters.mutmut.skipped_code import hiding_settings_notes
 from mutagate.adapters.mutmut.toolchain import runner_toolchain
-from mutagate.core.mutant import ToolResult, Visit
+from mutagate.core.mutant import ToolResult
 from mutagate.engines.by_edit.launcher import SuiteLauncher
 from mutagate.engines.python.launcher import Launcher, PytestProject
 from mutagate.engines.python.listing.cache import cached_mutants
 from mutagate.engines.python.listing.listed_mutant import ListedMutant
 from mutagate.engines.python.node_ids import node_id
+from mutagate.engines.python.observed import observed_in
 from mutagate.engines.python.suite import PytestSuite
 from mutagate.lab.opening import open_lab, with_decision
 from mutagate.project.job import Job
@@ -43,7 +44,9 @@ class OwnRunner:
             tracing = pool.submit(self._open_suite, selection)
             mutants = self._list(selection, settings.get("do_not_mutate_patterns", []))
             suite = tracing.result()
-        selection.earlier.learn_reach(self._visits(suite))
+        selection.earlier.learn(observed_in(suite.coverage.trace, job.port.checkout, is_whole=not selection.only_tests))
+        for seen in suite.coverage.trace.observations:
+            job.copies.reads.files.update(seen.read, seen.functions)
         known = ToolResult(notes=hiding_settings_notes(settings))
         for listed in mutants:
             if verdict := selection.earlier.verdict_on(listed.mutant):
@@ -88,27 +91,18 @@ class OwnRunner:
         listed = []
         for file in selection.files:
             self._require_utf8(file)
-            listed += cached_mutants(port, file, self._modules[file], skip_patterns)
+            listed += cached_mutants(port, file, self._modules[file], skip_patterns, selection.part_names(file))
         selected = {mutant.edit_key for mutant in selection.select(item.mutant for item in listed)}
         return [item for item in listed if item.mutant.edit_key in selected]
-
-    def _visits(self, suite: PytestSuite) -> Iterator[Visit]:
-        checkout = self._job.port.checkout
-        for test in suite.coverage.trace.tests:
-            for file, lines in test.seen.lines.items():
-                source = checkout[file]
-                for line in filter(None, lines):
-                    yield Visit(
-                        file, source.line_starts[line - 1] + len(source.lines[line - 1].rstrip()) - 1, (test.id,)
-                    )
-            for file in test.seen.read:
-                yield Visit(file, 0, (test.id,))
 
     def _test(self, suite: PytestSuite, selection: Selection) -> Iterator[ToolResult]:
         job = self._job
         lab = open_lab(job, suite, suite.workplaces, suite.flaky, selection.earlier.likely_killers)
         # Mutants that need the same server stay together.
-        by_server = sorted(suite.listed.values(), key=lambda listed: suite.stop_point(listed).before_file or "")
+        by_server = sorted(
+            suite.listed.values(),
+            key=lambda listed: (not selection.is_urgent(listed.mutant), suite.stop_point(listed).before_file or ""),
+        )
         job.progress("testing mutants", 0, len(by_server))
         for done, tested in enumerate(lab.test([listed.mutant for listed in by_server]), 1):
             job.progress("testing mutants", min(done, len(by_server)), len(by_server))

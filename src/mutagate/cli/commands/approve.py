@@ -71,7 +71,9 @@ def _describe_baseline(result: StoredResult, change: BaselineChange, terminal: T
         )
     if change.still_failing:
         survivors = pluralize(change.still_failing, "survivor")
-        terminal.say(f"{survivors} had an entry before, and still fail the gate: `mutagate review {name}`.")
+        terminal.say(
+            f"{survivors} had an entry before or are the branch's own, and still fail: `mutagate review {name}`."
+        )
 
 
 def stored_result(args: Namespace) -> StoredResult:

@@ -16,5 +16,7 @@ def plan(args: Namespace, terminal: Terminal) -> int:
     terminal.answer(work)
     for name, gate in work.gates.items():
         terminal.say((f"{name}: ", "bold"), f"about {total_seconds(gate):.0f} s; {gate.plan.why}")
+        for cause in gate.plan.causes:
+            terminal.say(f"  {cause}")
     terminal.say(f"That calls for {pluralize(work.shards, 'shard')}. `--format json` prints the plan for `run --plan`.")
     return 0

@@ -7,6 +7,7 @@ from mutagate.core.mutant import TestId
 
 _TEST_NAME = re.compile(r"^(?:Test|Example|Fuzz)\w*$", re.MULTILINE)
 _FAILED = re.compile(r"--- FAIL: (\w+)(?:/(\S+))? \(")
+_SKIPPED = re.compile(r"(?:^ +\S+\.go:\d+: (.*)\n)?^--- SKIP: (\w+) \(", re.MULTILINE)
 _PASSED_SUBTEST = re.compile(r"^    --- PASS: \w+/(\S+) \(", re.MULTILINE)  # those of a subtest stand further in
 
 
@@ -32,6 +33,11 @@ def failed_tests(package: str, output: str) -> list[TestId]:
 
 def passed_subtests(test: TestId, verbose_output: str) -> list[TestId]:
     return [TestId(test.suite, test.name, case) for case in _PASSED_SUBTEST.findall(verbose_output)]
+
+
+def skipped_tests(package: str, verbose_output: str) -> dict[TestId, str]:
+    """The last line that a test logged is its reason."""
+    return {TestId(package, name): why or "no reason is given" for why, name in _SKIPPED.findall(verbose_output)}
 
 
 def go_name(test: TestId) -> str:

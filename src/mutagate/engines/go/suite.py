@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
-from mutagate.core.mutant import Mutant, TestId, replace_span
+from mutagate.core.mutant import Mutant, TestId, Visit, replace_span
+from mutagate.core.observation import WHOLE_FILE, Observed
 from mutagate.engines.go.analysis import PendingMutant
 from mutagate.engines.go.binary import OFF, BinaryResult, Switch, TestBinary
 from mutagate.engines.go.edits import apply_keeping_names
@@ -90,6 +91,12 @@ class GoSuite:
         if tests and not self.failing_alone:
             hits = min(hits, sum(self.trace.alone[test].seen.hits for test in tests))
         return 3_000_000 + 300 * hits
+
+    def observed(self) -> Observed:
+        visits = []
+        for file, tests in self._readers.items():
+            visits.append(Visit(file, WHOLE_FILE, tuple(f"{test.suite}::{test.name}" for test in tests)))
+        return Observed(visits, skipped={test.name: why for test, why in self.trace.skipped().items()})
 
     def notes(self) -> list[str]:
         notes = []

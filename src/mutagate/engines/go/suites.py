@@ -36,6 +36,7 @@ class Suites:
             trace = self._go.job.copies.wherever_tests_pass(partial(self._trace, package))
             self.opened[package.dir] = GoSuite(trace, self._pending)
             self.notes += self.opened[package.dir].notes()
+            self._go.job.copies.reads.files.update(trace.whole.seen.files)
         return self.opened[package.dir]
 
     def of_importer(self, package: Package) -> GoSuite | None:

@@ -6,7 +6,7 @@ from concurrent.futures import Executor
 from mutagate.core.mutant import TestId
 from mutagate.engines.go.binary import TRACE, BinaryResult, Switch, TestBinary
 from mutagate.engines.go.hints import skip_hint
-from mutagate.engines.go.patterns import passed_subtests
+from mutagate.engines.go.patterns import passed_subtests, skipped_tests
 from mutagate.lab.baseline import run_until_green
 from mutagate.lab.limits import LimitRule
 from mutagate.lab.trial import Trial
@@ -58,6 +58,16 @@ class SuiteTrace:
                     items = list(self.alone.items())
                     index = items.index((test, result))
                     self.alone = dict([*items[:index], *subtests.items(), *items[index + 1 :]])
+
+    def skipped(self) -> dict[TestId, str]:
+        """With the reason for each. Only the quick tests that reach nothing are asked."""
+        idle = [test for test, result in self.alone.items() if not result.seen.sites and not test.case]
+        quick = [test for test in idle if self.alone[test].outcome.seconds < 2 * self.start_seconds]
+        if not quick:
+            return {}
+        with self.workplaces.lend() as workplace:
+            verbose = self.binary.run(workplace, quick, limits=self._limits, flags=["-test.v"])
+        return skipped_tests(self.binary.package.import_path, verbose.outcome.stdout)
 
     def _subtests_of(self, test: TestId, budget_seconds: float) -> dict[TestId, BinaryResult]:
         """Empty unless each passes by itself, and together they reach all that the test does."""

@@ -34,7 +34,7 @@ class Graph:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.units: dict[str, Unit] = {}
-        self._snapshot = snapshot
+        self._snapshot = snapshot = {file: state for file, state in snapshot.items() if state.kind != "other"}
         self._definitions: dict[str, list[str]] = defaultdict(list)  # every unit of a name
         self._by_name: dict[str, list[str]] = defaultdict(list)  # what a mention anywhere leads to
         self._by_local_name: dict[tuple[str, str], list[str]] = defaultdict(list)  # and a mention in one file
@@ -55,9 +55,22 @@ class Graph:
 
     @cached_property
     def shared(self) -> set[str]:
-        """What any test may depend on: data files, top-level statements, hooks, and all that these run."""
+        """What any test may depend on: top-level statements, hooks, and all that these run."""
         running = [unit for unit in self._roots if self.units[unit].has_call]
         return self.reached_from(running).union(self._roots)
+
+    @cached_property
+    def tests(self) -> set[str]:
+        return {key for key, unit in self.units.items() if unit.role == "test"}
+
+    @cached_property
+    def tested(self) -> set[str]:
+        """What any test may run."""
+        return self.reached_from(self.tests) | self.shared
+
+    def named_by(self, unit: str) -> set[str]:
+        """The units whose names it mentions."""
+        return {other for word in self.units[unit].words for other in self._definitions.get(word, ())}
 
     def reached_from(self, seeds: Iterable[str], among: frozenset[str] | None = None) -> set[str]:
         reached = self._closures.reached_from(seeds)
@@ -127,6 +140,7 @@ class Graph:
 
     def _index_unit(self, identifier: str, unit: Unit, *, is_local: bool) -> None:
         file = file_of_unit(identifier)
+        is_helper = self._snapshot[file].kind == "test"  # a library may call any method of a test's own type
 
         def reach_by(name: str) -> None:
             (self._by_local_name[file, name] if is_local else self._by_name[name]).append(identifier)
@@ -139,7 +153,7 @@ class Graph:
                     self._with_file[file].append(identifier)
             elif re.fullmatch(r"(Unm|M)arshal\w+", name):
                 self._methods[identifier] = (unit.owner, _ANY_SERIALIZER)
-            elif is_implicit or (unit.role == "function" and name not in self._mentioned):
+            elif is_implicit or (unit.role == "function" and (is_helper or name not in self._mentioned)):
                 reach_by(unit.owner)
             else:
                 self._methods[identifier] = (unit.owner, name)

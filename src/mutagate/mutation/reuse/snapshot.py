@@ -1,11 +1,12 @@
-"""The state of a port's files, unit by unit."""
+"""The state of the repository as one port sees it: its own code unit by unit, and every other file as a whole."""
 
 import json
+import os
+import stat
 import tomllib
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from pathlib import PurePosixPath
 from typing import Literal
 
 from msgspec import Struct, structs
@@ -14,26 +15,17 @@ from mutagate.adapters import tool_of
 from mutagate.project.globs import Globs
 from mutagate.project.port import Port
 from mutagate.project.selection import Selection
+from mutagate.project.walk import FileListing, is_mutagate_file
 from mutagate.source.file import Source
 from mutagate.source.languages import language_of
 from mutagate.source.parts import REST
+from mutagate.source.text import decode
 from mutagate.source.units import HEADER, Role, Unit, split_into_units, words_in
-from mutagate.system.hashing import value_digest
+from mutagate.system.hashing import file_digest, value_digest
 from mutagate.system.text import truncate
 
-FileKind = Literal["source", "test", "document", "data"]
+FileKind = Literal["source", "test", "other"]
 
-_DOCUMENTS = (
-    "**/*.@(md|mdx|rst|adoc)",
-    "**/@(LICEN[CS]E|COPYING|NOTICE|AUTHORS|CONTRIBUTORS|CHANGE|HISTORY|README|CODEOWNERS|CITATION)*",
-    "**/@(doc|docs|site|changelog.d|.changeset|.github|.gitlab|.circleci|.ci|.devcontainer|.vscode|.idea)",
-    "**/?(.)@(gitlab-ci|travis|pre-commit|readthedocs|mkdocs|codecov|golangci|goreleaser|renovate|octocov)*.@(y?(a)ml|json*)",
-    "**/.@(gitignore|gitattributes|editorconfig|mailmap|npmignore|flake8|prettier*|eslint*)",
-    "**/eslint.config.*",
-)
-
-_SCRIPTS = ("Makefile", "justfile", "noxfile.py", "scripts")
-_TEST_DATA = ("**/@(testdata|fixtures|__fixtures__|__snapshots__)",)
 # What a manifest says for people, for linters and for publishing.
 _DESCRIPTIVE_KEYS = frozenset(
     [
@@ -71,6 +63,7 @@ class FileState(Struct, omit_defaults=True):
     kind: FileKind
     units: dict[str, Unit]
     is_ignored: bool = False  # by git
+    stamp: int = 0  # the time of its last change, which no program can set back
 
 
 Snapshot = dict[str, FileState]
@@ -108,6 +101,16 @@ class UnitIndex:
         starts = self._starts_in(file)
         return unit_id(file, starts[bisect_right(starts, offset, key=lambda item: item[0]) - 1][1])
 
+    def unit(self, identifier: str) -> Unit:
+        file, _, key = identifier.partition("\0")
+        return self._snapshot[file].units[key]
+
+    def is_function(self, identifier: str) -> bool:
+        return identifier in self.units and self.unit(identifier).role == "function"
+
+    def units_of(self, file: str) -> list[str]:
+        return [unit_id(file, key) for key in self._snapshot[file].units] if file in self._snapshot else []
+
     def whole_units_in(self, selection: Selection) -> Iterator[tuple[str, str, int]]:
         """Each unit of which all mutants are selected, with its file and where it starts."""
         for file in sorted(self._snapshot.keys() & selection.files):
@@ -133,33 +136,46 @@ class FileReader:
         self._rules = tool.sources
         self._tests = Globs(self._rules.tests)
         self._not_sources = Globs(self._rules.not_sources)
-        gate = port.gate
-        may_use_scripts = gate.setup or gate.test or gate.command
-        self._documents = Globs(_DOCUMENTS if may_use_scripts else (*_DOCUMENTS, *_SCRIPTS))
-        self._test_data = Globs((*_TEST_DATA, *self._rules.tests))
         self._ignored = Globs(port.gate.ignore_changes)
         self._doctests = Globs(tool.doctest_files(port))
 
-    def snapshot(self, previous: Snapshot) -> Snapshot:
-        """Files that are as in `previous` are not parsed again."""
-        port = self._port
-        digests = port.digests()
-        visible = set(port.workspace.git.not_ignored(digests))
-        snapshot = {}
-        for file, digest in digests.items():
-            known = previous.get(file)
-            if known is None or (known.digest, known.kind) != (digest, self.kind_of(file)):
-                known = self.state_of(file, digest, partial(port.checkout.__getitem__, file))
-            snapshot[file] = structs.replace(known, is_ignored=file not in visible)
+    def snapshot(self, previous: Snapshot, opened: Iterable[str] = ()) -> Snapshot:
+        """Files that are as in `previous` are not read again. Other ports' ignored files count only if `opened`."""
+        port, git = self._port, self._port.workspace.git
+        if git.problem:
+            visible = set(FileListing(port.root, port.root, port.generated).aliases)
+        else:
+            visible = {*git.tracked, *git.untracked()}
+        snapshot = self.states_of({*visible, *opened, *port.inputs, *port.files}, previous)
+        for file, state in snapshot.items():
+            state.is_ignored = file not in visible
         return snapshot
+
+    def states_of(self, files: Iterable[str], previous: Snapshot) -> Snapshot:
+        snapshot = {}
+        for file in sorted(files):
+            stamp = self._stamp_of(file)
+            if stamp is None or is_mutagate_file(file):
+                continue
+            known = previous.get(file)
+            digest = known.digest if known and known.stamp == stamp else file_digest(self._port.root / file)
+            if known is None or (known.digest, known.kind) != (digest, self.kind_of(file)):
+                known = self.state_of(file, digest, partial(self._read, file))
+            snapshot[file] = structs.replace(known, stamp=stamp)
+        return snapshot
+
+    def distrusting_touched(self, snapshot: Snapshot) -> Snapshot:
+        """The tests may have seen other contents of a file that was touched since, so the next run finds it changed."""
+        distrusted = dict(snapshot)
+        for file, state in snapshot.items():
+            if not state.is_ignored and self._stamp_of(file) != state.stamp:  # ignored files are what builds write
+                units = {key: structs.replace(unit, digest="unknown") for key, unit in state.units.items()}
+                distrusted[file] = structs.replace(state, digest="unknown", units=units, stamp=0)
+        return distrusted
 
     def state_of(self, file: str, digest: str, read: Callable[[], Source]) -> FileState:
         kind = self.kind_of(file)
-        if kind == "document":
-            path = PurePosixPath(self._port.entry_path(file))
-            names = [f"/{name}" for name in (path.parts[0], path.name, f"*{path.suffix or path.name}", path.suffix)]
-            return FileState(digest, kind, {HEADER: Unit("declaration", digest, names=names)})
-        if kind == "data":
+        if kind == "other":
             is_manifest = file.endswith(("package.json", "jsr.json", "pyproject.toml"))
             content = _manifest_digest(read()) if is_manifest else digest
             return FileState(digest, kind, {HEADER: Unit("statement", content)})
@@ -172,22 +188,29 @@ class FileReader:
         return FileState(digest, kind, units)
 
     def kind_of(self, file: str) -> FileKind:
-        port = self._port
-        names = port.names(file)
+        port, suffixes = self._port, self._rules.suffixes
+        if not port.holds(file):
+            return "other"
         if self._doctests.match(file):
             return "test"
-        if self._ignored.match_any({file, *names}):
-            return "document"
-        if not self._rules.suffixes:
-            if port.covers(file) and (port.patterns or language_of(file)):
-                return "source"
-        elif file.endswith(self._rules.suffixes) and port.holds(file):
-            if all(map(self._tests.match, names)):
-                return "test"
-            if not all(map(self._not_sources.match, names)):
-                return "source"
-        is_document = self._documents.match_any(names) and not self._test_data.match_any(names)
-        return "document" if is_document and not port.input_globs.match(file) else "data"
+        if not suffixes:
+            return "source" if port.covers(file) and (port.patterns or language_of(file)) else "other"
+        if not file.endswith(suffixes) or self._ignored.match_any({file, *port.names(file)}):
+            return "other"
+        if all(map(self._tests.match, port.names(file))):
+            return "test"
+        return "other" if all(map(self._not_sources.match, port.names(file))) else "source"
+
+    def _read(self, file: str) -> Source:
+        return self._port.checkout.find(file) or Source(file, decode((self._port.root / file).read_bytes()))
+
+    def _stamp_of(self, file: str) -> int | None:
+        """None if it is not a file."""
+        try:
+            status = os.stat(f"{self._port.root}/{file}")  # noqa: PTH116 (pathlib would triple the time)
+        except OSError:
+            return None
+        return status.st_ctime_ns if stat.S_ISREG(status.st_mode) else None
 
 
 def _manifest_digest(source: Source) -> str:

@@ -4,7 +4,7 @@ import contextlib
 import os
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -12,7 +12,7 @@ from msgspec import Struct
 import mutagate
 from mutagate.adapters.base import Toolchain
 from mutagate.core.mutant import LeftOut, Mutant, TestId
-from mutagate.mutation.reuse.changes import Reach
+from mutagate.mutation.reuse.evidence import Evidence
 from mutagate.mutation.reuse.snapshot import Snapshot
 from mutagate.project.port import Port
 from mutagate.system import files
@@ -31,7 +31,19 @@ JUDGING_KEYS = (
     "informational",
     "challenge",
     "timeout",
+    "verify",
+    "audit",
+    "judge",
+    "at_risk",
 )
+
+
+class TokenPlace(NamedTuple):
+    """Where a mutant starts, in terms that outlast a formatter."""
+
+    token: int  # counted from the first of its unit
+    offset: int
+    original: str  # a hash of the text that it replaces
 
 
 class StoredVerdict(Struct, omit_defaults=True, gc=False):
@@ -39,8 +51,13 @@ class StoredVerdict(Struct, omit_defaults=True, gc=False):
 
     mutant: Mutant
     unit: str
-    last_killer: str = ""  # it stays when the mutant survives later
+    place: TokenPlace | None = None
+    # These four are about the last time that it was detected, and stay when it survives later.
+    was_detected: bool = False
+    witnesses: tuple[str, ...] = ()  # the tests that it took; none if that may be any
     last_proof: tuple[TestId, ...] = ()
+    runs_at_start: bool = False
+    survived_at: str = ""  # a commit at which a full run found it undetected
     seconds: float = 0
     stale: str = ""  # why it has to be tested again
     stale_without_entry: str = ""  # the same, for a survivor that need not be while an entry excuses it
@@ -56,7 +73,8 @@ class StoreFile(Struct, kw_only=True):
     verdicts: list[StoredVerdict] = []
     listed_units: set[str] = set()  # those of which every mutant is in `verdicts`
     tested_units: set[str] = set()  # those that the last run was to test
-    reach: Reach = {}
+    evidence: Evidence = msgspec.field(default_factory=Evidence)
+    unaudited: list[str] = []  # the files that changed since reused kills were last audited
     former_killers: dict[str, list[TestId]] = {}  # of the units that changed
     edited_tests: set[str] = set()  # since the last run that tested all that was stale
     suite_has_passed: bool = False  # on this snapshot
@@ -64,6 +82,15 @@ class StoreFile(Struct, kw_only=True):
     left_out: list[LeftOut] = []
     notes: list[str] = []
     tool_version: str | None = None
+
+
+class Known(NamedTuple):
+    """What a store knows of the code as it is now."""
+
+    snapshot: Snapshot
+    evidence: Evidence
+    verdicts: list[StoredVerdict]
+    listed_units: set[str]
 
 
 def environment_digest(port: Port, toolchain: Toolchain) -> str:
@@ -78,20 +105,29 @@ def store_path(port: Port) -> Path:
     return port.workspace.state / "cache" / f"{port.name}.json"
 
 
-def load(port: Port) -> StoreFile:
-    """A file that is missing, damaged or of another release is an empty store."""
-    try:
-        return from_json(store_path(port).read_bytes())
-    except OSError:
-        return StoreFile(release=_release())
+def load(port: Port) -> tuple[StoreFile, list[str]]:
+    """A file that is damaged or of another release is set aside, and a note says so."""
+    path = store_path(port)
+    data = path.read_bytes() if path.is_file() else b""
+    stored = from_json(data)
+    if stored or not data:
+        return stored or StoreFile(release=_release()), []
+    set_aside = path.replace(path.with_suffix(".unreadable"))
+    note = f"The stored verdicts were damaged or of another release, and are now {port.workspace.relative(set_aside)}."
+    return StoreFile(release=_release()), [note]
 
 
-def from_json(data: bytes) -> StoreFile:
-    with contextlib.suppress(msgspec.DecodeError):
+def from_json(data: bytes) -> StoreFile | None:
+    with contextlib.suppress(msgspec.DecodeError, UnicodeError, RecursionError):
         stored = msgspec.json.decode(data, type=StoreFile)
-        if stored.release == _release():
+        if stored.release == _release() and all(_has_unit(stored.snapshot, verdict) for verdict in stored.verdicts):
             return stored
-    return StoreFile(release=_release())
+    return None
+
+
+def _has_unit(snapshot: Snapshot, verdict: StoredVerdict) -> bool:
+    file, _, key = verdict.unit.partition("\0")
+    return file == verdict.mutant.file and file in snapshot and key in snapshot[file].units
 
 
 def save(port: Port, stored: StoreFile) -> None:
@@ -108,7 +144,7 @@ def _release() -> str:
 
 def exported(port: Port) -> dict[str, Any] | None:
     """The saved store, as a shard's record carries it to `merge`."""
-    saved = load(port)
+    saved, _ = load(port)
     redact = cache(redactor({**os.environ, **port.env}))
     for verdict in saved.verdicts:
         verdict.mutant.detail = redact(verdict.mutant.detail)

@@ -22,7 +22,7 @@ def verify_run(session: PortSession, run: ToolRun, allowlist: Allowlist) -> Tool
     rules = session.verify_rules
     if rules is None or any(mutant.status == "pending" for mutant in run.result.mutants):
         return run
-    port, store = session.port.reread(), session.store
+    port, store = session.port, session.store
     index = index_mutants(port, IgnoreRules(port).applied(mutants_in_scope(port, run.plan, run.result.mutants)))
     unexcused = [item.mutant for item in Assessment(index, allowlist.entries, port.gate.judge_rules()).survivors]
     mutants = [identified.mutant for identified in index.mutants]
@@ -40,9 +40,7 @@ def verify_run(session: PortSession, run: ToolRun, allowlist: Allowlist) -> Tool
         notes = SampledCheck(checker, rules, run.seconds, session.job).run(candidates)
         result = checker.finish(run.result)
         result.notes += notes
-    store.record_checks(result.mutants)
-    store.mark_considered(itertools.chain(*candidates))
-    store.data.notes = result.notes
+    store.record_checks(result, considered=itertools.chain(*candidates))
     return run._replace(result=result)
 
 

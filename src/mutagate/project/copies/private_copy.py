@@ -64,6 +64,16 @@ class PrivateCopy(Workplace):
                 location.write_bytes(content)
                 location.chmod(self.tree.entries[path].mode & 0o777)
 
+    def put(self, file: str, content: bytes | None) -> None:
+        """Adds, replaces or removes a file until the next run."""
+        path = os.path.normpath(os.path.join(self.tree.prefix, file))
+        location = self.top / path
+        self._remove(path)
+        if content is not None and os.path.realpath(location.parent) == str(location.parent):
+            location.parent.mkdir(parents=True, exist_ok=True)
+            location.write_bytes(content)
+            location.chmod(self.tree.entries[path].mode & 0o777 if path in self.tree.entries else 0o755)
+
     def undo_writes(self) -> None:
         for path in self._written:
             if os.path.realpath(self.top / path) == str(self.top / path):

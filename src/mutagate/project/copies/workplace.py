@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from mutagate.project.copies.change_watch import ChangeWatch
+from mutagate.project.copies.reads import Reads
 from mutagate.project.copies.tree import Entry, Tree, child_path, entry_at
 
 Stamps = dict[str, tuple[Entry, Entry]]
@@ -74,7 +75,7 @@ class Workplace(abc.ABC):
             if path.rpartition("/")[0] in self.tree.children:  # or it has gone with its folder
                 self._repair(path, changed)
         if changed:
-            self._watch.take()  # those are the repairs themselves
+            self._watch.forget()  # those are the repairs themselves
         self.temp.mkdir(exist_ok=True)
         for name in set(os.listdir(self.temp)) - self._held_in_temp:
             remove(f"{self.temp}/{name}")
@@ -97,12 +98,21 @@ class Workplace(abc.ABC):
         for path in sorted(held):
             self._repair(path)
 
+    def report_reads(self, reads: Reads) -> None:
+        self._changed |= self._watch.take()
+        reads.was_watched = True
+        reads.has_gaps |= self._watch.has_lost_count
+        while self._watch.opened:
+            path = self._watch.opened.pop()
+            if path in self._stamps and not path.startswith(".git/"):
+                reads.files.add(os.path.relpath(f"/{path}", f"/{self.tree.prefix}"))
+
     def close(self) -> None:
         self._watch.close()
 
     def _repair_everything(self) -> None:
         self._repair("")
-        self._watch.take()
+        self._watch.forget()
 
     def _repair(self, path: str, written: frozenset[str] = frozenset()) -> None:
         """A file among the `written` is replaced even if its times agree, since a clock's tick can hide a write."""

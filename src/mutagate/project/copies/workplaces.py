@@ -11,6 +11,7 @@ from typing import Protocol, TypeVar
 from mutagate.project.copies.git_folder import write_git_folder
 from mutagate.project.copies.own_tree import OwnTree
 from mutagate.project.copies.private_copy import PrivateCopy, no_room
+from mutagate.project.copies.reads import Reads
 from mutagate.project.copies.storage import free_slot, remove_unused_copies, storage_folder
 from mutagate.project.copies.tree import CopyRules, Tree
 from mutagate.project.copies.workplace import Workplace
@@ -40,10 +41,12 @@ class PrivateCopies(contextlib.ExitStack):
         self.count = count
         self._port = port
         self._rules = rules
+        self._source = "a sandbox" if port.gate.sandbox else str(port.root)
         self._scratch = scratch
         self._idle: list[PrivateCopy] = []
         self._lock = threading.Lock()
-        self.own_tree = _OwnTreeLender(self._backup, moved_folder)
+        self.reads = Reads()
+        self.own_tree = _OwnTreeLender(self._backup, moved_folder, self.reads)
 
     @contextlib.contextmanager
     def lend(self) -> Iterator[Workplace]:
@@ -56,7 +59,14 @@ class PrivateCopies(contextlib.ExitStack):
                 copy.restore()
                 yield copy
             finally:
+                copy.report_reads(self.reads)
                 self._idle.append(copy)
+
+    @contextlib.contextmanager
+    def spare_copy(self, purpose: str) -> Iterator[PrivateCopy]:
+        """One that no worker uses, for the caller to change."""
+        with self._explaining_a_full_disk(), self._new_copy(self._tree, purpose) as copy:
+            yield copy
 
     def wherever_tests_pass(self, try_tests: Callable[[Workplaces], T]) -> T:
         """In the copies or, if the tests pass only there, in the user's own tree."""
@@ -85,7 +95,7 @@ class PrivateCopies(contextlib.ExitStack):
     @contextlib.contextmanager
     def _new_copy(self, tree: Tree, purpose: str) -> Iterator[PrivateCopy]:
         with (
-            free_slot(self._storage, self._port.workspace.root, f"{purpose} {self._rules}") as slot,
+            free_slot(self._storage, self._port.workspace.root, f"{purpose} {self._rules} {self._source}") as slot,
             contextlib.closing(PrivateCopy(tree, slot, self._scratch)) as copy,
         ):
             yield copy
@@ -109,8 +119,9 @@ class _OwnTreeLender:
     count = 1
 
     def __init__(
-        self, backup: Callable[[], contextlib.AbstractContextManager[PrivateCopy]], moved_folder: Path
+        self, backup: Callable[[], contextlib.AbstractContextManager[PrivateCopy]], moved_folder: Path, reads: Reads
     ) -> None:
+        self._reads = reads
         self.why = ""
         self._backup = backup
         self._moved_folder = moved_folder
@@ -123,6 +134,7 @@ class _OwnTreeLender:
             contextlib.closing(OwnTree(backup, self._moved_folder, self._moved.setdefault)) as own_tree,
         ):
             yield own_tree
+            own_tree.report_reads(self._reads)
 
     def notes(self) -> list[str]:
         notes = []

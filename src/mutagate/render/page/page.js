@@ -1,6 +1,6 @@
 "use strict";
 const run = JSON.parse(document.getElementById("data").textContent);
-const VERDICTS = ["unexcused", "debt", "excused", "uncounted"];
+const VERDICTS = ["unexcused", "inherited", "debt", "excused", "uncounted"];
 const PAGE = 100;
 const CONTEXT = 3;
 const byId = (id) => document.getElementById(id);

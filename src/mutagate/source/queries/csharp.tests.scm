@@ -5,3 +5,4 @@
   (#not-match? @test "ModuleInitializer|AssemblyInitialize"))
 (file_scoped_namespace_declaration "namespace" @import ";" @import)
 ((using_directive) @import @binding (#not-match? @import "^global"))
+((attribute_list (attribute name: (_) @_mark)) @row (#match? @_mark "^(InlineData|TestCase|DataRow|Arguments)$"))

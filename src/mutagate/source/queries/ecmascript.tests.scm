@@ -5,3 +5,4 @@
 (import_specifier) @binding
 (import_clause [(identifier) (namespace_import)] @binding)
 (import_statement . (string) @binding)
+((call_expression function: (_) @_callee arguments: (arguments (array (_) @row))) (#match? @_callee "[.](each|for)$"))

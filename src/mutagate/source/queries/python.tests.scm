@@ -5,3 +5,5 @@
 (import_statement name: (_) @binding)
 (import_from_statement name: (_) @binding)
 (wildcard_import) @binding
+((call function: (_) @_callee arguments: (argument_list [(list (_) @row) (tuple (_) @row)])) (#match? @_callee "parametrize$"))
+(module (expression_statement (assignment right: (list [(tuple) (call)] @row))))

@@ -1,0 +1,81 @@
+"""Testing mutants as they were at the merge base, in a private copy."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+
+import msgspec
+from msgspec import structs
+
+from mutagate.adapters import tool_of
+from mutagate.core.mutant import Mutant, TestId
+from mutagate.core.observation import Observed
+from mutagate.mutation.branch.port_diff import BranchSources
+from mutagate.mutation.branch.since import gate_settings_at
+from mutagate.mutation.session import PortSession, new_job
+from mutagate.mutation.tester import as_the_tool_tests
+from mutagate.project.gate_file import MutationGate
+from mutagate.project.port import Port
+from mutagate.project.selection import Selection, Target
+
+# A branch that narrows the tests through these has to be compared with the tests as they were.
+_HOW_TESTS_RUN = {"args": list[str], "env": dict[str, str], "importers": bool}
+
+
+class _OnlyWanted:
+    """Keeps an engine from testing the other mutants of the same statements."""
+
+    def __init__(self, is_wanted: Callable[[Mutant], bool]) -> None:
+        self._is_wanted = is_wanted
+
+    def verdict_on(self, mutant: Mutant) -> Mutant | None:
+        return None if self._is_wanted(mutant) else mutant
+
+    def likely_killers(self, mutant: Mutant) -> list[TestId]:
+        return []
+
+    def learn(self, observed: Observed) -> None:
+        """Nothing of the merge base is stored."""
+
+
+def tested_at_base(
+    session: PortSession, branch: BranchSources, base: str, targets: list[Target], is_wanted: Callable[[Mutant], bool]
+) -> list[Mutant]:
+    """The environment is that of the branch: the gate's set-up does not run again."""
+    with _port_at(session, branch, base) as port, new_job(port, session.context) as job:
+        job.progress("testing survivors at the merge base")
+        adapter = tool_of(port).open(job)
+        mutable = set(adapter.mutable_files())
+        selection = as_the_tool_tests(
+            port, Selection(port.checkout, [item for item in targets if item.file in mutable])
+        )
+        selection.earlier = _OnlyWanted(is_wanted)
+        latest = {}
+        for result in adapter.run(selection) if selection.targets else ():
+            latest.update({mutant.edit_key: mutant for mutant in result.mutants})
+        return list(latest.values())
+
+
+@contextlib.contextmanager
+def _port_at(session: PortSession, branch: BranchSources, base: str) -> Iterator[Port]:
+    port = session.port
+    with session.job.copies.spare_copy("merge base") as copy:
+        for path in branch.paths:
+            if not (port.root / path).is_dir() and not (port.root / path).is_symlink():
+                copy.put(path, branch.old_content(path))
+        yield Port(port.workspace, port.name, _gate_at(port, base), port.generated, copy.root)
+
+
+def _gate_at(port: Port, base: str) -> MutationGate:
+    gate = structs.replace(port.gate, sandbox=False)
+    settings = gate_settings_at(port, base)
+    if settings is None or settings.get("tool") != gate.tool:
+        return gate
+    for field in structs.fields(gate):
+        if field.name in _HOW_TESTS_RUN:
+            default = field.default_factory() if callable(field.default_factory) else field.default
+            with contextlib.suppress(msgspec.ValidationError):
+                value: object = msgspec.convert(
+                    settings.get(field.name, default), _HOW_TESTS_RUN[field.name], strict=False
+                )
+                gate = structs.replace(gate, **{field.name: value})
+    return gate
