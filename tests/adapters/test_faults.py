@@ -48,7 +48,8 @@ def port(request, repo, monkeypatch):
     repo.commit()
     monkeypatch.setenv("REAL_GO", shutil.which("go") or "")
     monkeypatch.setenv("STARTED", str(repo.outside / "started"))
-    monkeypatch.setenv("SOURCE", str(repo.root / "port" / next(iter(PORTS[tool]))))
+    # Spelt so that it is not turned to lead into a private copy.
+    monkeypatch.setenv("SOURCE", f"/.{repo.root}/port/{next(iter(PORTS[tool]))}")
     repo.install(
         "faulty_tool.py", "go", "gremlins", "mutmut", "python", "stryker", "dotnet", "cargo", "rustc", "mvn", "tool"
     )

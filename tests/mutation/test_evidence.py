@@ -4,6 +4,9 @@ import sys
 
 import pytest
 
+from mutagate.actions.load import load_port
+from mutagate.mutation.reuse.snapshot import FileReader
+from mutagate.project.workspace import Workspace
 from tests.mutation.test_reuse import counts, go, needs_go  # noqa: F401
 
 FEE = "def fee(a, b):\n    return a * b\n"
@@ -158,3 +161,9 @@ def test_code_that_is_not_checked_out_is_an_error(repo, how):
     assert repo.judged("run").error == "missing-code"
     repo.edit("gates/app.yaml", "tool:", "exclude: [more, sub]\ntool:")
     assert repo.judged("run").error == "no-tests"
+
+
+def test_installed_packages_are_not_read_even_if_git_does_not_ignore_them(repo):
+    python_port(repo, {"port/env/pyvenv.cfg": "", "port/env/a.py": FEE, "web/node_modules/a/a.js": ""})
+    reader = FileReader(load_port(Workspace(repo.root), "app"))
+    assert (list(reader.snapshot({})), reader.kind_of("port/env/a.py")) == (["port/lib.py"], "other")

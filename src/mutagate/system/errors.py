@@ -1,6 +1,5 @@
 """The errors that a user can fix. Each has a stable code, and a message that names the cause and the remedy."""
 
-import errno
 from enum import StrEnum
 from typing import ClassVar, Literal
 
@@ -126,8 +125,6 @@ class RedBaseline(MutagateError):
 def as_mutagate_error(error: MutagateError | OSError) -> MutagateError:
     if isinstance(error, MutagateError):
         return error
-    if error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return MutagateError(Code.DISK_FULL, f"no room for {error.filename or 'a file'}. Free some disk space.")
     message = f"{error.strerror or error}. Check the path, its permissions and the free disk space."
     if error.filename:
         message = f"{error.filename}: {message}"

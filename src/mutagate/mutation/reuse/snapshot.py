@@ -142,10 +142,8 @@ class FileReader:
     def snapshot(self, previous: Snapshot, opened: Iterable[str] = ()) -> Snapshot:
         """Files that are as in `previous` are not read again. Other ports' ignored files count only if `opened`."""
         port, git = self._port, self._port.workspace.git
-        if git.problem:
-            visible = set(FileListing(port.root, port.root, port.generated).aliases)
-        else:
-            visible = {*git.tracked, *git.untracked()}
+        everywhere = port.files if port.path == "." else FileListing(port.root, port.root, port.generated).aliases
+        visible = set(git.not_ignored(everywhere))
         snapshot = self.states_of({*visible, *opened, *port.inputs, *port.files}, previous)
         for file, state in snapshot.items():
             state.is_ignored = file not in visible
@@ -189,8 +187,8 @@ class FileReader:
 
     def kind_of(self, file: str) -> FileKind:
         port, suffixes = self._port, self._rules.suffixes
-        if not port.holds(file):
-            return "other"
+        if file not in port.files and (not port.holds(file) or os.path.lexists(f"{port.root}/{file}")):
+            return "other"  # it is elsewhere, or in a folder that a tool has filled
         if self._doctests.match(file):
             return "test"
         if not suffixes:
