@@ -5,6 +5,7 @@ import shlex
 import shutil
 import statistics
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -51,6 +52,8 @@ def main() -> None:
         shutil.copy(options.gate, root / "gates/library.yaml")
         commits = git(root, "rev-list", "--no-merges", f"--max-count={options.commits}", "HEAD", "--", *options.code)
         costs = list(filter(None, (replay(root, commit, options) for commit in commits.split())))
+    if not costs:
+        sys.exit("The test command fails at every commit.")
     cheap = sum(gate <= 3 * suite + 10 for gate, suite in costs)
     bearable = sum(gate <= 10 * suite + 30 for gate, suite in costs)
     gate, suite = (statistics.median(column) for column in zip(*costs, strict=True))

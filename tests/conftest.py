@@ -62,7 +62,7 @@ def example(repo, request):
             "typescript": {"tool": "strykerjs"},
             "csharp": {"tool": "stryker-net", "exclude": ["driver"]},
         }
-        repo.gate(name, path=f"ports/{name}", **defaults[name] | {"verify": False} | keys)
+        repo.gate(name, path=f"ports/{name}", **defaults[name] | {"verify": False, "audit": 0} | keys)
         return repo
 
     return add

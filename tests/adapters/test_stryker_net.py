@@ -200,7 +200,9 @@ def test_kills_by_a_test_that_needs_an_earlier_one_are_overturned(replay):
     repo.write("ports/csharp/checks/Checks.csproj", repo.read("ports/csharp/driver/Driver.csproj"))
     repo.write("ports/csharp/checks/Program.cs", "Turnstile.Ttl.IsLong(1);\n")
     gate = repo.judged("run", "--only", "src/Turnstile/Ttl.cs")
-    assert [(mutant["tool_status"], mutant["check"]) for mutant in gate.survivors] == [("killed", "overturned")] * 2
+    assert [(mutant["tool_status"], mutant["check"]) for mutant in gate.survivors] == [("killed", "overturned")] * 2, (
+        gate.said
+    )
     assert "TtlTests.Second" in gate.said
 
 

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 pytestmark = pytest.mark.needs("node", "npm")
@@ -51,8 +53,11 @@ def test_a_javascript_config_is_respected_and_odd_names_and_positions_narrow_exa
     ]
     assert [item["file"] for item in full["left_out"]] == ["port/src/skipped.js"]
     assert port.git("status", "--porcelain") == ""
-    port.edit("port/src/[id].js", "a + b", "a  + b")
-    port.edit("port/src/é b.js", "!a", "! a")
+    port.edit("port/src/[id].js", "a + b", "b + a")
+    port.edit("port/src/é b.js", "!a", "!!a")
+    port.commit()
+    port.git("checkout", "HEAD^", "--", "port")
+    shutil.rmtree(port.root / "build")
     expected = {m["id"]: m["status"] for m in full["mutants"] if m["scope"] != "neg"}
     assert port.judged("run", "--since", "HEAD").statuses == expected
 

@@ -5,6 +5,7 @@ Allowlists store hashes of the results, so none of these rules may ever change; 
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from mutagate.source.languages import Language, language_of
@@ -49,6 +50,7 @@ class Token:
         return "(" * self.groups_opened + self.text + ")" * self.groups_closed
 
 
+@lru_cache(maxsize=256)  # a run reads a file anew for its plan, its store and its merge base
 def tokenize(file: str, text: str) -> list[Token]:
     """Empty for a language that has no grammar."""
     language = language_of(file)

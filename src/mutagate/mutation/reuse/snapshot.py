@@ -6,7 +6,7 @@ import stat
 import tomllib
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 from typing import Literal
 
 from msgspec import Struct, structs
@@ -178,7 +178,7 @@ class FileReader:
             content = _manifest_digest(read()) if is_manifest else digest
             return FileState(digest, kind, {HEADER: Unit("statement", content)})
         source = read()
-        units = split_into_units(source, is_test_file=kind == "test")
+        units = _units_of(file, source.text, kind)
         if units is None:
             role: Role = "test" if self._doctests.match(file) else "statement"
             words = sorted(words_in(source.text))
@@ -209,6 +209,12 @@ class FileReader:
         except OSError:
             return None
         return status.st_ctime_ns if stat.S_ISREG(status.st_mode) else None
+
+
+@lru_cache(maxsize=10_000)
+def _units_of(file: str, text: str, kind: FileKind) -> dict[str, Unit] | None:
+    """A plan and then the store both ask for every file of the port."""
+    return split_into_units(Source(file, text), is_test_file=kind == "test")
 
 
 def _manifest_digest(source: Source) -> str:

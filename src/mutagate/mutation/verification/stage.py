@@ -27,7 +27,7 @@ def verify_run(session: PortSession, run: ToolRun, allowlist: Allowlist) -> Tool
     unexcused = [item.mutant for item in Assessment(index, allowlist.entries, port.gate.judge_rules()).survivors]
     mutants = [identified.mutant for identified in index.mutants]
     candidates = find_candidates(store.not_considered(mutants), unexcused, port, seed=run.code_digest)
-    if not rules.kills and not _has_time_for_a_kill(session, rules.share * run.seconds):
+    if not rules.kills and (run.plan.since or not _has_time_for_a_kill(session, rules.share * run.seconds)):
         candidates = candidates._replace(kills=[])
     if not any(candidates):
         return run

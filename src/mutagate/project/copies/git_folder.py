@@ -22,9 +22,10 @@ def write_git_folder(git: Git, folder: Path) -> None:
     for shared_index in originals[0].parent.glob("sharedindex.*"):
         shutil.copy(shared_index, folder)
     (folder / "HEAD").write_bytes(git.head())
-    (folder / "packed-refs").write_bytes(git.refs())
-    lines = ["[core]", "repositoryformatversion = 1"]
-    for setting, value in git.local_settings(_SETTINGS).items():
+    (folder / "packed-refs").write_bytes(b"# pack-refs with: sorted \n" + git.refs())  # MSBuild demands the header
+    settings = git.local_settings(_SETTINGS)
+    lines = ["[core]", f"repositoryformatversion = {int('extensions.objectformat' in settings)}"]
+    for setting, value in settings.items():
         section, name = setting.split(".")
         lines += [f"[{section}]", f"{name} = {json.dumps(value, ensure_ascii=False)}"]
     (folder / "config").write_text("\n".join([*lines, ""]), "utf-8")
