@@ -168,3 +168,9 @@ def test_a_rule_pays_off_debt_and_leaves_a_review_alone(kind, status, detail, st
     world = World(TEXT, [mutant(TEXT, ">", status=status, detail=detail)])
     [result] = judge(world.found, [world.matcher.match(world.entry(kind=kind))], JudgeRules(TODAY)).entry_results
     assert result.state == state
+
+
+@pytest.mark.parametrize(("status", "verdict"), [("survived", "inherited"), ("killed", "detected")])
+def test_an_inherited_survivor_is_not_unexcused(status, verdict):
+    world = World(TEXT, [mutant(TEXT, ">", status=status, is_inherited=True)])
+    assert list(judge(world.found, [], JudgeRules(TODAY)).verdicts.values()) == [verdict]

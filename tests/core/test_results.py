@@ -19,6 +19,7 @@ from mutagate.core.mutant import (
     replace_span,
     severity,
 )
+from mutagate.core.observation import WHOLE_FILE, Observed
 from mutagate.core.run_checks import RunProblem, RunProblemKind
 
 MUTANT = Mutant("a", 1, 2, "M", "x", "killed")
@@ -41,7 +42,7 @@ def test_every_status_has_its_rank():
 def test_a_mutant_is_stored_without_its_defaults():
     assert list(msgspec.to_builtins(MUTANT)) == ["file", "start", "end", "mutator", "replacement", "status"]
     assert list(msgspec.to_builtins(LeftOut("a", None, "why"))) == ["file", "scope", "reason"]
-    assert msgspec.structs.astuple(MUTANT)[6:] == ("", (), (), "", None, None, None, None, None, ())
+    assert msgspec.structs.astuple(MUTANT)[6:] == ("", (), (), "", None, None, None, None, None, (), False)
     assert (MUTANT.edit_key, LeftOut("a", None, "why").lines) == (("a", 1, 2, "M", "x", None), None)
 
 
@@ -96,7 +97,7 @@ def test_what_is_not_known_is_none():
 
 
 def test_the_verdicts_of_undetected_mutants():
-    assert sorted(UNDETECTED_VERDICTS) == ["debt", "excused", "unexcused"]
+    assert sorted(UNDETECTED_VERDICTS) == ["debt", "excused", "inherited", "unexcused"]
 
 
 def test_joined_results_keep_the_filtered_files_of_each():
@@ -114,3 +115,7 @@ def test_a_test_id_is_a_value_that_is_stored_as_a_list():
     assert (sorted({other, one, one}), msgspec.to_builtins(one)) == ([one, other], ["file", "a", ""])
     config = mutant_module.TestId.__struct_config__
     assert (config.cache_hash, config.gc, mutant_module.TestId.__test__) == (True, False, False)
+
+
+def test_an_engine_need_not_have_observed_anything():
+    assert (msgspec.structs.astuple(Observed()), WHOLE_FILE) == (([], [], {}, None), -1)

@@ -80,7 +80,12 @@ class MutantLoader:
         if exists(cache_file):
             code: CodeType = marshal.loads(read_bytes(cache_file))
             return code
-        code = compile_file()
+        tracer = sys.gettrace()
+        sys.settrace(None)  # rewriting a test file's assertions would be much slower under it
+        try:
+            code = compile_file()
+        finally:
+            sys.settrace(tracer)
         draft = f"{cache_file}.{posix.urandom(8).hex()}"
         append_bytes(draft, marshal.dumps(code))
         posix.rename(draft, cache_file)
