@@ -44,3 +44,14 @@ entries:
     approved_by: "model-labelled"
     approved_on: "2026-12-26"
     anchor: {at: 0, above: "1a22e7a1", below: "f7a40d60", body: "cdb9abdf", tokens: {statement: "d46c0a44", at: 6, span: "6f08649d", body: "fdfe8482", fields: "f61dd286"}}
+  - file: "src/mutagate/lab/lab.py"
+    scope: "Lab.__init__"
+    line: "self._last_investigated: ControlFailed | None = None"
+    mutator: "NoneToValue"
+    original: "None"
+    replacement: "\"\""
+    kind: "equivalent"
+    reason: "The first value is only compared by identity with itself and with later failures."
+    approved_by: "model-labelled"
+    approved_on: "2026-12-29"
+    anchor: {at: 43, above: "3266dfc4", body: "570dae5b", tokens: {statement: "84266d48", at: 8, span: "dc937b59", above: "71bb2b43", body: "dc51c4ba", fields: "551b033b"}}

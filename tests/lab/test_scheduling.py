@@ -166,7 +166,19 @@ def test_two_workers_that_meet_one_cause_look_into_it_once():
 
     engine = Engine(script, workers=2)
     engine.statuses(MANY)
-    assert (engine.lab.trust.colliding, engine.lab.trust.flaky) == (named("a"), set())
+    controls = sum(request.is_control for request in engine.requests)
+    assert (engine.lab.trust.colliding, controls) == (named("a"), 2 * 2 + 10)
+
+
+def test_there_is_a_thread_for_every_worker():
+    all_started, started = threading.Barrier(40, timeout=2), set()
+
+    def script(_, __, run):
+        if run not in started:
+            started.add(run)
+            all_started.wait()
+
+    assert len(Engine(script, workers=40).statuses(map(str, range(160)))) == 160
 
 
 def test_survivors_are_not_tested_again_after_a_collision():
