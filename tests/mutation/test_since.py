@@ -41,8 +41,8 @@ def base(repo):
     return repo
 
 
-def scopes_tested(repo):
-    gate = repo.judged("run", "app", "--since", "main")
+def scopes_tested(repo, name="app"):
+    gate = repo.judged("run", name, "--since", "main")
     scopes = {mutant["scope"] for mutant in gate["mutants"]}
     assert gate["status"] in (("passed", "failed") if scopes else ("skipped",)), gate["reason"]
     return scopes
@@ -154,7 +154,7 @@ def test_a_changed_function_with_a_new_test_stays_narrow(example):
         'import (\n\t"math"\n\t"testing"\n)\n\n// A new one.\nfunc TestLeast(t *testing.T) '
         '{ NewLease(1).Acquire("a", math.MinInt64, 0) }',
     )
-    assert scopes_tested(repo) == {"Lease.grant"}
+    assert scopes_tested(repo, "go") == {"Lease.grant"}
 
 
 PYTHON = "import pytest\nfrom lib import check\n\ndef test_a():\n    check(1)\n\nclass TestB:\n    def test_b(self):\n        check(2)\n"

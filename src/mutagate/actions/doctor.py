@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from mutagate.actions.load import load_gate, port_of
-from mutagate.adapters import tool_of
+from mutagate.adapters import runner_name, tool_of
 from mutagate.adapters.base import Adapter
 from mutagate.allowlist.reader import read_allowlist
 from mutagate.mutation.session import PortSession
@@ -49,6 +49,8 @@ def examine_port(port: Port, progress: Progress, *, may_install: bool) -> str:
             tool_of(port).dry_run(session.job)
             tests = " ".join([f"{tests}.", *session.notes()]).rstrip(".")
     tool = f"{port.gate.tool} {adapter.toolchain.version or ''}".strip()
+    if tool_of(port).abilities(port.gate).uses_lab:
+        tool = f"{runner_name(port)}, with {tool}"
     return f"{tool}, {pluralize(sources, 'file')} to mutate, {entries} entries; {tests}"
 
 

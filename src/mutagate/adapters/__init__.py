@@ -28,6 +28,11 @@ def tool_of(port: Port) -> ToolSpec:
     return TOOLS[port.gate.tool]
 
 
+def runner_name(port: Port) -> str:
+    """Who runs the mutants, for messages. `tool: mutmut` may use mutmut for no more than listing them."""
+    return "mutagate's engine" if tool_of(port).abilities(port.gate).uses_lab else port.gate.tool
+
+
 def generated_folders() -> GeneratedFolders:
     """Those of all tools, since one port's folder may hold another port."""
     generated = GENERATED_BY_ANY_TOOL

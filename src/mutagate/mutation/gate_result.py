@@ -6,7 +6,7 @@ from functools import cache
 
 from msgspec import structs
 
-from mutagate.adapters import tool_of
+from mutagate.adapters import runner_name, tool_of
 from mutagate.allowlist.reader import Allowlist
 from mutagate.allowlist.refutations import read_refutations
 from mutagate.core.assessment import Assessment, MutantIndex
@@ -104,7 +104,7 @@ def _advice(record: GateRecord, port: Port) -> list[str]:
     counts = record.counts
     if counts["overturned"]:
         checked = pluralize(counts["overturned"] + counts["confirmed"], "verdict")
-        wrong = f"{port.gate.tool} was wrong in {counts['overturned']} of the {checked} that were checked."
+        wrong = f"{runner_name(port)} was wrong in {counts['overturned']} of the {checked} that were checked."
         if counts["not_checked"]:
             wrong += f" `mutagate verify {port.name} --all` checks the other {counts['not_checked']}."
         advice.append(wrong)

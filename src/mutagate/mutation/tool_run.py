@@ -3,7 +3,7 @@
 import time
 from typing import NamedTuple
 
-from mutagate.adapters import tool_of
+from mutagate.adapters import runner_name, tool_of
 from mutagate.allowlist.reader import Allowlist
 from mutagate.core.mutant import LeftOut, ToolResult
 from mutagate.engines.by_edit.suite import CommandSuite
@@ -87,8 +87,11 @@ def _with_stored(fresh: ToolResult, session: PortSession) -> ToolResult:
 
 
 def _tool_baseline_error(port: Port, suite: CommandSuite, error: RedBaseline) -> MutagateError:
+    hint = tool_of(port).baseline_hint
+    if tool_of(port).abilities(port.gate).uses_lab:
+        hint = "Give the engine the same arguments, in `args`."
     return MutagateError(
         Code.TOOL_BASELINE,
-        f"{suite.name} passes on unmutated code, but {error.failed_tests} fails when {port.gate.tool} runs it. "
-        f"{tool_of(port).baseline_hint}\n{error.output}".rstrip(),
+        f"{suite.name} passes on unmutated code, but {error.failed_tests} fails when {runner_name(port)} runs it. "
+        f"{hint}\n{error.output}".rstrip(),
     )

@@ -148,7 +148,6 @@ SPEC = ToolSpec(
     apply=apply_keeping_names,
     default_verify=lambda _: Verify(kills=0),  # the lab has already proved each kill
     abilities=lambda _: Abilities("mutants", uses_lab=True),
-    baseline_hint="The engine runs each package's test binary by itself. Give it the same flags, in `args`.",
     edition_2_adds="every function then gets a mutant, and one that leaves a name unused counts",
     language="go",
     detect=_detect,

@@ -39,7 +39,7 @@ def _show(mutants: list[MutantRecord], gate: GateRecord, terminal: Terminal) -> 
         terminal.say(("note ", "dim"), note)
     checked = [mutant for mutant in mutants if mutant.check]
     wrong = [mutant for mutant in checked if mutant.check == "overturned"]
-    summary = f"{gate.tool} was wrong in {len(wrong)} of {pluralize(len(checked), 'checked verdict')}"
+    summary = f"The run was wrong in {len(wrong)} of {pluralize(len(checked), 'checked verdict')}"
     if wrong:
         false_kills = sum(mutant.tool_status in DETECTED for mutant in wrong)
         summary += f" ({len(wrong) / len(checked):.1%}); it had called {false_kills} of them detected"
