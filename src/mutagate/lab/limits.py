@@ -1,6 +1,6 @@
 """How much time and memory a trial gets."""
 
-from mutagate.lab.trial import Limits, Trial
+from mutagate.lab.trial import NO_MEMORY_CAP, Limits, Trial
 
 
 class LimitRule:
@@ -18,7 +18,7 @@ class LimitRule:
     def for_control(self, usual_seconds: float) -> Limits:
         """Unmutated tests are stopped only where they are plainly stuck."""
         seconds = 15 + 30 * usual_seconds
-        return Limits(seconds, seconds, 2**62)
+        return Limits(seconds, seconds, NO_MEMORY_CAP)
 
     def learn_from(self, control: Trial) -> None:
         """Tests that need much memory by themselves must not kill a mutant with it."""

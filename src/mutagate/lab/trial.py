@@ -20,6 +20,9 @@ Ending = Literal[
 ]
 
 
+NO_MEMORY_CAP = 2**62
+
+
 class Limits(NamedTuple):
     """When a trial is to be stopped."""
 

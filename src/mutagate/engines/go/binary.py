@@ -2,6 +2,7 @@
 
 import os
 import threading
+import uuid
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -52,6 +53,16 @@ class BinaryResult(NamedTuple):
         return self.ending == "passed"
 
 
+class _Launch(NamedTuple):
+    """What is the same each time that one worker starts a binary, which it does thousands of times."""
+
+    binary: str
+    users_flags: list[str]
+    folder: Path
+    env: dict[str, str]
+    switch_file: str
+
+
 class TestBinary:
     """The tests of a package, compiled with some of its files replaced."""
 
@@ -64,6 +75,7 @@ class TestBinary:
         self.is_tied_to_its_workplace = False  # it holds the paths of the one that it was built in, and uses them
         self._paths: dict[Path, Path] = {}  # by the root of the workplace
         self._overlays: dict[Path, Path] = {}
+        self._launches: dict[tuple[Workplace, bool], _Launch] = {}
         self._top_level_pattern, slash, subtests = go.flags.run.partition("/")
         self.users_subtests = slash + subtests
 
@@ -145,30 +157,42 @@ class TestBinary:
             self._overlays[workplace.root] = self.go.overlay(replacements)
         return self._overlays.get(workplace.root)
 
-    def _binary_for(self, workplace: Workplace) -> Path:
+    def _new_launch(self, workplace: Workplace) -> _Launch:
         """Each worker has its own name for the binary, and so its own file of settings beside it."""
         if self.is_tied_to_its_workplace and workplace.root not in self._paths:
             self.require_build(workplace)
         binary = self._paths.get(workplace.root) or next(iter(self._paths.values()))
-        own_binary = binary.with_name(f"{threading.get_ident()}-{binary.name}")
-        if not own_binary.exists():
-            os.link(binary, own_binary)
-        return own_binary
+        own_binary = binary.with_name(f"{uuid.uuid4().hex[:8]}-{binary.name}")
+        os.link(binary, own_binary)
+        settings, package_folder = self.go.settings, Path(self.package.dir)
+        env = self.go.env_in(package_folder, workplace)
+        env["PATH"] = f"{settings['GOROOT']}/bin:{env.get('PATH') or self.go.job.runner.env.get('PATH', '')}"
+        if overlay := self._overlay_in(workplace):  # so that a test which builds the program builds the mutated one
+            env["GOFLAGS"] = f"{workplace.mapped(settings.get('GOFLAGS', ''))} '-overlay={overlay}'".strip()
+        users_flags = list(map(workplace.mapped, self.go.flags.test))
+        return _Launch(str(own_binary), users_flags, workplace.path_of(package_folder), env, f"{own_binary}.switch")
 
     def _start(self, workplace: Workplace, flags: Sequence[str], switch: Switch, limits: Limits | None) -> Outcome:
-        runner = self.go.job.runner
-        binary = self._binary_for(workplace)
+        key = workplace, self.is_tied_to_its_workplace
+        launch = self._launches.get(key)
+        if launch is None:
+            launch = self._launches[key] = self._new_launch(workplace)
         setting = f"{switch.site} {switch.choice} {switch.hit_limit} {self._own_file('hits') if switch.trace else ''}"
-        setting_file = binary.with_name(f"{binary.name}.switch")
-        setting_file.unlink(missing_ok=True)  # ext4 flushes a file that is truncated and written again
-        setting_file.write_text(setting)
-        env = self.go.env_in(Path(self.package.dir), workplace) | {"MUTAGATE_SWITCH": setting}
-        env["PATH"] = f"{self.go.settings['GOROOT']}/bin:{env.get('PATH') or runner.env.get('PATH', '')}"
-        if overlay := self._overlay_in(workplace):  # so that a test which builds the program builds the mutated one
-            env["GOFLAGS"] = f"{workplace.mapped(self.go.settings.get('GOFLAGS', ''))} '-overlay={overlay}'".strip()
-        argv = [str(binary), "-test.paniconexit0", *flags, *map(workplace.mapped, self.go.flags.test)]
-        folder = workplace.path_of(Path(self.package.dir))
-        folder.mkdir(parents=True, exist_ok=True)  # a mutant may have removed it
+        _overwrite(launch.switch_file, os.fsencode(setting))
+        if not launch.folder.is_dir():  # a mutant may have removed it
+            launch.folder.mkdir(parents=True)
+        argv = [launch.binary, "-test.paniconexit0", *flags, *launch.users_flags]
+        env = launch.env | {"MUTAGATE_SWITCH": setting}
+        runner = self.go.job.runner
         if limits is None:
-            return runner.capture(argv, folder, env=env)
-        return runner.capture(argv, folder, env=env, timeout=limits.wall_seconds, memory=limits.memory_bytes)
+            return runner.capture(argv, launch.folder, env=env)
+        return runner.capture(argv, launch.folder, env=env, timeout=limits.wall_seconds, memory=limits.memory_bytes)
+
+
+def _overwrite(file: str, content: bytes) -> None:
+    """In place, because ext4 flushes a file that is emptied and written again, and a new file costs more."""
+    descriptor = os.open(file, os.O_WRONLY | os.O_CREAT, 0o644)
+    try:
+        os.ftruncate(descriptor, os.write(descriptor, content))
+    finally:
+        os.close(descriptor)

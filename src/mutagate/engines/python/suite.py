@@ -11,7 +11,7 @@ from mutagate.engines.python.node_ids import node_id
 from mutagate.engines.python.server import AFTER_COLLECTION, AT_START, ForkServer, NeedsImport, StopPoint
 from mutagate.engines.python.trace import trace_suite
 from mutagate.lab.baseline import run_until_green
-from mutagate.lab.trial import Limits, Reach, Request, Tests, Trial
+from mutagate.lab.trial import NO_MEMORY_CAP, Limits, Reach, Request, Tests, Trial
 from mutagate.project.copies.workplace import Workplace
 from mutagate.project.copies.workplaces import Workplaces
 from mutagate.system.errors import BROKEN_SUITE, MutagateError, RedBaseline
@@ -117,7 +117,7 @@ class PytestSuite:
     def _require_green(self, workplace: Workplace) -> None:
         """For when tests failed under the tracer, which can upset one that measures time or recursion."""
         seconds = self.launcher.job.runner.timeout
-        request = Request(None, None, Limits(seconds, seconds, 2**62), is_control=True)
+        request = Request(None, None, Limits(seconds, seconds, NO_MEMORY_CAP), is_control=True)
         with contextlib.closing(self.executor(workplace)) as executor:
 
             def run() -> Trial:

@@ -50,7 +50,7 @@ def read_until_exit(
 ) -> StopReason | None:
     """Fills the buffer of each file descriptor until the child exits, or `check_limits` gives a reason to stop."""
     next_check = time.monotonic() + _FIRST_CHECK_SECONDS
-    with selectors.DefaultSelector() as selector:
+    with selectors.PollSelector() as selector:  # unlike epoll, it costs no system calls to set up
         for descriptor in buffers:
             selector.register(descriptor, selectors.EVENT_READ)
         while True:
