@@ -4,7 +4,7 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from mutagate.core.entry import Entry, derived_token_anchor
+from mutagate.core.entry import Entry, derived_token_anchor, listed_for_recheck
 from mutagate.core.identity import Anchor, anchored_span
 from mutagate.core.matching import Miss
 from mutagate.core.token_anchor import TokenAnchor, TokenPosition, fields_hash
@@ -290,3 +290,26 @@ def test_a_line_that_holds_in_a_reindented_python_function_is_rechecked():
     unknown_statement = replace(entry, anchor=replace(entry.anchor, tokens=replace(entry.anchor.tokens, statement="x")))
     match = World(after, [mutant(after, ">", file="a.py")], "a.py").matcher.match(unknown_statement)
     assert (match.miss, match.needs_recheck) == (None, True)
+
+
+@pytest.mark.parametrize(("mutants", "miss"), [(every(CALL, ">"), None), ([], Miss.NOT_REPORTED)])
+def test_a_function_that_is_as_approved_is_not_read_token_by_token(mutants, miss):
+    now = World(CALL, mutants)
+    match = now.matcher.match(ENTRY)
+    assert (match.miss, match.needs_recheck, "token_index" in vars(now.source)) == (miss, False, False)
+    assert match.current_tokens == ENTRY.anchor.tokens
+
+
+def test_a_recheck_that_only_the_token_anchor_knows_of_stays():
+    pending = listed_for_recheck(ENTRY, without_tokens(ENTRY))
+    assert found(CALL, pending) == (1, True)
+
+
+def test_spacing_in_a_string_of_several_lines_calls_for_a_recheck():
+    text = function("send(a > 1);", "return `one", "two`;")
+    assert found(text.replace("  two", "two"), world(text).entry()) == (0, True)
+
+
+def test_a_replacement_that_is_printed_differently_is_found_in_an_unchanged_function():
+    entry = World(CALL, [mutant(CALL, ">", "'y'")]).entry()
+    assert World(CALL, [mutant(CALL, ">", '"y"')]).index_for(entry) == 0

@@ -191,7 +191,7 @@ def judge_and_save(
     record = structs.replace(begun, gates=gates, status=overall_status(gates), finished=now())
     record.weakenings = weakenings_of(gates)
     sources = store.sources_of(record)
-    pages = {"report.md": markdown.render(record, sources), "report.html": html.render(record, sources)}
+    pages = {"report.md": markdown.render(record, sources).encode(), "report.html": html.encoded_page(record, sources)}
     return SavedRun(record, sources, store.finish(record, sources, pages))
 
 

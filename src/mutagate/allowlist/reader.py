@@ -84,7 +84,7 @@ def parse(text: str, path: Path) -> tuple[list[Entry], Node]:
         if node.value == "":
             raise MutagateError(Code.INVALID_VALUE, f"{path}:{node.line}: an empty entry. Remove the `-`.")
         if node.fields:
-            data["entries"][index] = _normalized_fields(node, lines, path)
+            data["entries"][index] = _normalized_fields(data["entries"][index], node, lines, path)
     entries = yaml_schema.convert(data, AllowlistFile, document, path).entries
     for entry, node in zip(entries, nodes, strict=True):
         anchors = (entry.anchor, entry.anchor.tokens) if entry.anchor else ()
@@ -122,8 +122,7 @@ def _is_valid_twin(text: str) -> bool:
     return twin is not None and int(twin[1]) <= int(twin[2])
 
 
-def _normalized_fields(entry: Node, lines: list[str], path: Path) -> dict[str, Any]:
-    fields: dict[str, Any] = entry.as_text()
+def _normalized_fields(fields: dict[str, Any], entry: Node, lines: list[str], path: Path) -> dict[str, Any]:
     for key, value in fields.items():
         node = entry.fields[key]
         if not isinstance(value, str):

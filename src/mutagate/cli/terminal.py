@@ -48,7 +48,7 @@ class Terminal:
 
     def answer(self, result: object) -> None:
         if self._wants_json:
-            self.write(escape_json(msgspec.json.encode(result).decode()) + "\n")
+            self.write(escape_json(msgspec.json.encode(result)).decode() + "\n")
 
     def say(self, *pieces: Piece) -> None:
         self.show([line(*pieces)])

@@ -6,7 +6,7 @@ from functools import cache
 from msgspec import Struct, structs
 
 from mutagate.core.earlier_versions import EarlierVersions, places_with_its_text
-from mutagate.core.entry import Entry, derived_token_anchor
+from mutagate.core.entry import UNKNOWN_BODY, Entry, derived_token_anchor
 from mutagate.core.identity import Anchor, IdentifiedMutant, Place, Scope, Scopes, former_identity, original_of
 from mutagate.core.source_lookup import SourceLookup
 from mutagate.core.token_anchor import TokenAnchor, TokenPosition
@@ -106,6 +106,8 @@ class Matcher:
 
     def match_in_scope(self, entry: Entry, anchor: Anchor, scope: Scope) -> Match:
         by_line = self._match_by_line(entry, anchor, scope)
+        if self._is_settled_by_line(by_line, anchor):
+            return by_line
         tokens = entry.token_anchor
         if anchor.tokens is None and not by_line.is_in_approved_body and not (by_line.mutant and entry.kind == "debt"):
             tokens = self._earlier.token_anchor(entry, anchor)
@@ -114,6 +116,16 @@ class Matcher:
 
         by_line.tokens = tokens
         return self._match_changed_twins(entry, tokens, scope) or self._match_by_both(by_line, tokens, scope)
+
+    def _is_settled_by_line(self, by_line: Match, anchor: Anchor) -> bool:
+        """Reading a file's tokens is most of the cost of matching, and adds nothing where the text is as approved."""
+        if by_line.place is None or not by_line.is_in_approved_body:
+            return False
+        scope = by_line.place.scope
+        awaits_recheck = anchor.tokens is not None and anchor.tokens.body == UNKNOWN_BODY
+        if awaits_recheck or scope.source.has_meaningful_spacing(scope.name):
+            return False
+        return by_line.mutant is not None or scope not in self._in_scope
 
     def _match_changed_twins(self, entry: Entry, tokens: TokenAnchor, scope: Scope) -> Match | None:
         """Where twins or their neighbours have changed, the earlier version of the file has the last word."""

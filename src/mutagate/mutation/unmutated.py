@@ -64,7 +64,7 @@ class UnmutatedCode:
             source = self._port.checkout[file]
             mutated_scopes = set(map(source.scope_at, self._offsets[file]))
             for offset in source.outline.statements:
-                if self._selection.has_whole_part(file, source.part_at(offset)):
+                if self._selection.has_whole_part_at(file, offset):
                     total += 1
                     unmutated += source.scope_at(offset) not in mutated_scopes
         return total, unmutated
@@ -89,7 +89,7 @@ class UnmutatedCode:
             ):
                 continue
             done = region.end
-            if self._selection.has_whole_part(file, self._port.checkout[file].part_at(region.start)):
+            if self._selection.has_whole_part_at(file, region.start):
                 functions.append(region)
         return functions
 

@@ -94,6 +94,7 @@ class Selection:
         self._part_names: dict[str, set[str]] = {}
         self._spans: dict[str, list[Span]] = {}
         self._target_set = set(self.targets)
+        self._whole_files = {target.file for target in self.targets if isinstance(target, FileTarget)}
         for target in self.targets:
             names = self._part_names.setdefault(target.file, set())
             if isinstance(target, PartTarget | MutantTarget):
@@ -108,7 +109,7 @@ class Selection:
         return self._part_names.keys()
 
     def names_whole_file(self, file: str) -> bool:
-        return FileTarget(file) in self._target_set
+        return file in self._whole_files
 
     def has_whole_file(self, file: str) -> bool:
         """Whether all of a file is selected, by its name or part by part."""
@@ -116,6 +117,9 @@ class Selection:
 
     def has_whole_part(self, file: str, part: str) -> bool:
         return self.names_whole_file(file) or PartTarget(file, part) in self._target_set
+
+    def has_whole_part_at(self, file: str, offset: int) -> bool:
+        return self.names_whole_file(file) or self.has_whole_part(file, self._checkout[file].part_at(offset))
 
     def part_names(self, file: str) -> list[str]:
         """The selected parts of a selected file."""
@@ -130,6 +134,8 @@ class Selection:
 
     def contains(self, file: str, offset: int) -> bool:
         """Whether the tool is asked for the mutants that start here."""
+        if file in self._whole_files:
+            return True
         if file not in self.files:
             return False
         if self.has_whole_file(file):

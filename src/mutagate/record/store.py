@@ -77,12 +77,12 @@ class RunStore:
             _mark_as_ours(self.folder)
         return record
 
-    def finish(self, record: RunRecord, sources: Mapping[str, str], pages: Mapping[str, str]) -> Path:
+    def finish(self, record: RunRecord, sources: Mapping[str, str], pages: Mapping[str, bytes]) -> Path:
         """Saves the record as the latest, and returns the path of its report.json."""
         raise_if_interrupted()
         folder = self.folder / record.run_id
-        for name, text in pages.items():
-            (folder / name).write_bytes(text.encode())
+        for name, content in pages.items():
+            (folder / name).write_bytes(content)
         (folder / "sources.json").write_bytes(msgspec.json.encode(sources))
         files.write_atomically(folder / "report.json", encode(record))
         (folder / _VERDICTS).write_text("\n".join(gate.name for gate in record.gates if gate.has_verdict), "utf-8")

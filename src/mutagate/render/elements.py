@@ -72,4 +72,4 @@ def render(record: RunRecord, sources: Sources) -> str:
         "files": {file: writer.as_json() for file, writer in writers.items()},
         "testFiles": {"": {"tests": [{"id": test, "name": test} for test in dict.fromkeys(tests)]}},
     }
-    return escape_json(json.dumps(report)) + "\n"
+    return escape_json(json.dumps(report).encode()).decode() + "\n"

@@ -18,6 +18,6 @@ def escape_lines(text: str) -> str:
     return "\n".join(map(escape_controls, text.split("\n")))
 
 
-def escape_json(document: str) -> str:
+def escape_json(document: bytes) -> bytes:
     """The same data, with no old-style CI command in it. Those count anywhere on a line."""
-    return document.replace("##[", "#\\u0023[")
+    return document.replace(b"##[", b"#\\u0023[")

@@ -14,11 +14,11 @@ from mutagate.render.labels import Sources
 
 def _survivors(record: RunRecord) -> str:
     gates = [GateSurvivors(gate.name, gate.status, gate.reason, gate.survivors) for gate in record.gates]
-    return escape_json(msgspec.json.encode(Survivors(record.status, gates, record.weakenings)).decode()) + "\n"
+    return escape_json(msgspec.json.encode(Survivors(record.status, gates, record.weakenings))).decode() + "\n"
 
 
 FORMATS: dict[str, Callable[[RunRecord, Sources], str]] = {
-    "json": lambda record, _: escape_json(store.encode(record).decode()),
+    "json": lambda record, _: escape_json(store.encode(record)).decode(),
     "survivors": lambda record, _: _survivors(record),
     "markdown": markdown.render,
     "github": github.render,

@@ -15,19 +15,20 @@ from mutagate.render.matrix import Matrix, cell_text, failures, matrices
 
 
 def render(record: RunRecord, sources: Sources) -> str:
+    return encoded_page(record, sources).decode()
+
+
+def encoded_page(record: RunRecord, sources: Sources) -> bytes:
+    """As text, the page of a large run would take several times the memory."""
     run = {"id": record.run_id, "status": record.status, "started": record.started, "git": record.git}
     findings = {
         "weakenings": list(map(_weakening, record.weakenings)),
         "gates": [_gate(gate, sources) for gate in record.gates],
     }
-    data = msgspec.json.encode(run | findings).decode()
+    data = escape_json(msgspec.json.encode(run | findings)).replace(b"<", b"\\u003c")
     folder = resources.files(__package__) / "page"
-    page, style, script = (folder.joinpath(name).read_text("utf-8") for name in ("page.html", "page.css", "page.js"))
-    return (
-        page.replace("/*STYLE*/", style)
-        .replace("/*SCRIPT*/", script)
-        .replace("/*DATA*/", escape_json(data).replace("<", "\\u003c"))
-    )
+    page, style, script = (folder.joinpath(name).read_bytes() for name in ("page.html", "page.css", "page.js"))
+    return page.replace(b"/*STYLE*/", style).replace(b"/*SCRIPT*/", script).replace(b"/*DATA*/", data)
 
 
 _GATE_FIELDS = ("name", "tool", "tool_version", "status", "reason", "counts", "violations")

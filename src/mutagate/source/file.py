@@ -13,6 +13,7 @@ from mutagate.source.token_index import TokenIndex
 from mutagate.source.tokens import tokenize
 
 _WORD = re.compile(r"\w")
+_STRING_OF_LINES = re.compile(r'''`|"""|@\$?"|\br#*"''')  # how one may start
 
 
 class Source:
@@ -115,6 +116,12 @@ class Source:
             bodies = (squeeze(self.code[slice(*region.body)]) for region in self.scopes[scope])
             self._bodies[scope] = short_hash("\n".join(bodies))
         return self._bodies[scope]
+
+    def has_meaningful_spacing(self, scope: str) -> bool:
+        """Whether the scope could change its meaning and keep its `body`: by indentation, or in a string of lines."""
+        if self.file.lower().endswith(".py"):
+            return True
+        return any(_STRING_OF_LINES.search(self.code, *region.body) for region in self.scopes[scope])
 
     @cached_property
     def scopes_by_body(self) -> dict[str, list[str]]:

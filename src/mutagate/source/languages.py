@@ -100,6 +100,7 @@ LANGUAGES = {
 }
 
 
+@cache
 def language_of(file: str) -> Language | None:
     return LANGUAGES.get(PurePosixPath(file).suffix.lower())
 

@@ -5,7 +5,7 @@ Allowlists store hashes of the results, so none of these rules may ever change; 
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from mutagate.source.languages import Language, language_of
@@ -88,7 +88,7 @@ class _Tokenizer:
                 children = self._enter(node, parent)
                 if children or is_statement:
                     stack.append((node, parent, first_token))
-                    stack.extend((child, node, None) for child in reversed(children))
+                    stack += [(child, node, None) for child in reversed(children)]
         return self._tokens
 
     def _enter(self, node: "Node", parent: "Node") -> list["Node"]:
@@ -96,7 +96,7 @@ class _Tokenizer:
         kind = node.type
         if self._is_python and kind == "block":
             self._depth += 1
-        if node.child_count and not _VERBATIM.fullmatch(kind) and (self._is_python or kind != "string"):
+        if node.child_count and not _is_verbatim(kind) and (self._is_python or kind != "string"):
             return node.children
         if kind in ("string_start", "string_content", "string_end") and self._is_python:
             self._read_string_piece(node)
@@ -145,9 +145,19 @@ class _Tokenizer:
 def _is_statement(node: "Node", parent: "Node") -> bool:
     if not node.is_named or node.is_extra:
         return False
-    if _CASE.fullmatch(parent.type):
-        return bool(_STATEMENT.fullmatch(node.type))
-    return bool(_HOLDS_STATEMENTS.fullmatch(parent.type))
+    return _is_statement_within(node.type, parent.type)
+
+
+@cache
+def _is_statement_within(kind: str, parent_kind: str) -> bool:
+    if _CASE.fullmatch(parent_kind):
+        return bool(_STATEMENT.fullmatch(kind))
+    return bool(_HOLDS_STATEMENTS.fullmatch(parent_kind))
+
+
+@cache
+def _is_verbatim(kind: str) -> bool:
+    return bool(_VERBATIM.fullmatch(kind))
 
 
 def _is_group(node: "Node") -> bool:

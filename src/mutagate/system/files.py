@@ -73,7 +73,7 @@ def within(root: Path, path: Path) -> str | None:
     """The real path relative to `root`, or None if it leads outside."""
     if "\0" in str(path):
         return None
-    real = Path(os.path.realpath(well_formed(str(path))))
-    if not real.is_relative_to(root):
+    real, top = os.path.realpath(well_formed(str(path))), str(root).rstrip("/")
+    if not f"{real}/".startswith(f"{top}/"):
         return None
-    return real.relative_to(root).as_posix()
+    return real[len(top) + 1 :] or "."

@@ -99,8 +99,11 @@ def parse(text: str, path: Path) -> Node:
         raise MutagateError(Code.CONFLICT_MARKER, message)
     builder = _TreeBuilder(path)
     try:
-        for event in yaml.parse(text, Loader=yaml.CBaseLoader):
-            builder.handle(event)
+        for event in iter(yaml.CBaseLoader(text).get_event, None):
+            if type(event) is yaml.ScalarEvent:
+                builder.add_scalar(event)
+            else:
+                builder.handle(event)
     except yaml.MarkedYAMLError as error:
         raise _parser_error(error, path) from None
     except yaml.reader.ReaderError as error:
@@ -121,56 +124,62 @@ class _TreeBuilder:
         self.root: Node | None = None
         self._path = path
         self._open_nodes: list[Node] = []
-        self._pending_key: Node | None = None
+        self._mapping: dict[str, Node] | None = None  # the innermost open node, if that is a mapping
+        self._key: str | None = None  # that is waiting for its value
+        self._key_start = (0, 0)
 
-    def handle(self, event: yaml.Event) -> None:
+    def add_scalar(self, event: Any) -> None:
+        """Nearly all events of a long allowlist come here."""
+        start, value, style = event.start_mark, event.value, event.style
+        if event.anchor or event.tag:
+            raise self._refusal_of_aliases(event)
+        if style and style in ">|" and not value.strip():
+            raise _syntax_error(
+                self._path, start.line + 1, f"a lone `{style}` starts a block of text in YAML. {QUOTE_IT}"
+            )
+        if self._mapping is None or self._key is not None:
+            end = event.end_mark
+            self._attach(Node(value, (start.line, start.column), (end.line, end.column), not style))
+        elif value in self._mapping:
+            raise _syntax_error(self._path, start.line + 1, f"duplicate key `{value}`. Keep one of the two.")
+        else:
+            self._key, self._key_start = value, (start.line, start.column)
+
+    def handle(self, event: Any) -> None:
         if isinstance(event, yaml.CollectionEndEvent):
             _close(self._open_nodes.pop(), event)
         elif isinstance(event, yaml.NodeEvent):
-            node = _node(event, self._path)
-            self._attach(node)
-            if not isinstance(node.value, str):
-                self._open_nodes.append(node)
-            if len(self._open_nodes) > MAX_DEPTH:
-                raise _syntax_error(self._path, node.line, f"nested more than {MAX_DEPTH} levels deep. Flatten it.")
+            self._open(event)
+        innermost = self._open_nodes[-1].value if self._open_nodes else None
+        self._mapping = innermost if isinstance(innermost, dict) else None
+
+    def _open(self, event: Any) -> None:
+        if event.anchor or event.tag:
+            raise self._refusal_of_aliases(event)
+        start = (event.start_mark.line, event.start_mark.column)
+        node = Node({} if isinstance(event, yaml.MappingStartEvent) else [], start, start, bare=not event.flow_style)
+        if self._mapping is not None and self._key is None:
+            raise _syntax_error(self._path, node.line, f"brackets where a key belongs. {QUOTE_IT}")
+        self._attach(node)
+        self._open_nodes.append(node)
+        if len(self._open_nodes) > MAX_DEPTH:
+            raise _syntax_error(self._path, node.line, f"nested more than {MAX_DEPTH} levels deep. Flatten it.")
 
     def _attach(self, node: Node) -> None:
-        if self._open_nodes:
-            parent = self._open_nodes[-1]
-            if isinstance(parent.value, list):
-                parent.value.append(node)
-            else:
-                self._attach_to_mapping(parent.fields, node)
+        if self._mapping is not None and self._key is not None:
+            node.key_start = self._key_start
+            self._mapping[self._key] = node
+            self._key = None
+        elif self._open_nodes:
+            self._open_nodes[-1].items.append(node)
         elif self.root is None:
             self.root = node
         elif node.value != "":
             raise _syntax_error(self._path, node.line, "a second YAML document. Remove the `---` above it.")
 
-    def _attach_to_mapping(self, mapping: dict[str, Node], node: Node) -> None:
-        if self._pending_key is not None:
-            node.key_start = self._pending_key.start
-            mapping[str(self._pending_key.value)] = node
-            self._pending_key = None
-        elif not isinstance(node.value, str):
-            raise _syntax_error(self._path, node.line, f"brackets where a key belongs. {QUOTE_IT}")
-        elif node.value in mapping:
-            raise _syntax_error(self._path, node.line, f"duplicate key `{node.value}`. Keep one of the two.")
-        else:
-            self._pending_key = node
-
-
-def _node(event: Any, path: Path) -> Node:
-    start = (event.start_mark.line, event.start_mark.column)
-    end = (event.end_mark.line, event.end_mark.column)
-    if event.anchor or event.tag:
-        raise _syntax_error(path, start[0] + 1, f"YAML aliases (*), anchors (&) and tags (!) are refused. {QUOTE_IT}")
-    if isinstance(event, yaml.MappingStartEvent):
-        return Node({}, start, end, bare=not event.flow_style)
-    if isinstance(event, yaml.SequenceStartEvent):
-        return Node([], start, end, bare=not event.flow_style)
-    if event.style in (">", "|") and not event.value.strip():
-        raise _syntax_error(path, start[0] + 1, f"a lone `{event.style}` starts a block of text in YAML. {QUOTE_IT}")
-    return Node(event.value, start, end, bare=not event.style)
+    def _refusal_of_aliases(self, event: Any) -> MutagateError:
+        problem = f"YAML aliases (*), anchors (&) and tags (!) are refused. {QUOTE_IT}"
+        return _syntax_error(self._path, event.start_mark.line + 1, problem)
 
 
 def _parser_error(error: yaml.MarkedYAMLError, path: Path) -> MutagateError:
