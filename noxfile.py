@@ -86,6 +86,12 @@ def bench_reuse(session: nox.Session) -> None:
     session.run(sys.executable, "-m", "benchmarks.reuse", *session.posargs)
 
 
+@nox.session(name="bench-weakenings", python=False, default=False)
+def bench_weakenings(session: nox.Session) -> None:
+    """Weaken a library's tests at random, and compare the gate with a run that reuses nothing: -- --help"""
+    session.run(sys.executable, "-m", "benchmarks.weakenings", *session.posargs)
+
+
 @nox.session(name="bench-formatting", python=False, default=False)
 def bench_formatting(session: nox.Session) -> None:
     """Count the entries that hold when a library is reformatted: -- --help"""

@@ -1,13 +1,17 @@
 """Ways to weaken a test that only observation shows, and changes that call for no test."""
 
+import itertools
 import sys
+from functools import partial
 
 import pytest
 
+from benchmarks.weakenings import compare
 from mutagate.actions.load import load_port
 from mutagate.mutation.reuse.snapshot import FileReader
 from mutagate.project.workspace import Workspace
 from tests.mutation.test_reuse import counts, go, needs_go  # noqa: F401
+from tests.support import LIVE_PORTS
 
 FEE = "def fee(a, b):\n    return a * b\n"
 WEAKENINGS = {
@@ -167,3 +171,25 @@ def test_installed_packages_are_not_read_even_if_git_does_not_ignore_them(repo):
     python_port(repo, {"port/env/pyvenv.cfg": "", "port/env/a.py": FEE, "web/node_modules/a/a.js": ""})
     reader = FileReader(load_port(Workspace(repo.root), "app"))
     assert (list(reader.snapshot({})), reader.kind_of("port/env/a.py")) == (["port/lib.py"], "other")
+
+
+# The source, its tests, a seed with which a kill is lost, and the number of weakenings that there is time for.
+BUCKETS = {
+    "python": ("src/turnstile/bucket.py", "tests/test_bucket.py", 0, 2),
+    "go": ("bucket.go", "bucket_test.go", 1, 3),
+    "typescript": ("src/bucket.ts", "test/bucket.test.ts", 1, 1),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", LIVE_PORTS)
+def test_after_a_random_weakening_the_gate_finds_what_a_fresh_run_does(repo, example, name):
+    source, tests, seed, count = BUCKETS[name]
+    example(name, mutate=[source], **{"runner": "mutagate"} if name == "python" else {})
+    repo("run")
+    repo("baseline", name)
+    comparisons = compare(repo.root, name, [f"ports/{name}/{tests}"], partial(repo.judged, "run"), seed)
+    comparisons = list(itertools.islice(comparisons, count))
+    assert [item.with_store for item in comparisons] == [item.fresh for item in comparisons]
+    assert any(item.fresh for item in comparisons)
+    assert any(item.reused for item in comparisons)

@@ -135,7 +135,8 @@ class PortDiff:
     def _read_store(self) -> Known | None:
         """One that cannot be read is left for the run to set aside."""
         path = store_path(self.port)
-        return VerdictStore(self.port).known if path.is_file() and from_json(path.read_bytes()) else None
+        stored = from_json(path.read_bytes()) if path.is_file() else None
+        return VerdictStore(self.port, stored).known if stored else None
 
     def _compare(self, old: Snapshot) -> Changes:
         changes = Changes.of(self.port, old, self.new, self.known.evidence if self.known else Evidence())

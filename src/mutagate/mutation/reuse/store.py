@@ -11,17 +11,16 @@ from mutagate.adapters.base import Toolchain
 from mutagate.allowlist.reader import Allowlist
 from mutagate.core.assessment import Assessment
 from mutagate.core.mutant import DETECTED, UNDETECTED, LeftOut, Mutant, TestId, ToolResult, severity
-from mutagate.core.observation import WHOLE_FILE, Observed
+from mutagate.core.observation import Observed
 from mutagate.mutation.ignoring import IgnoreRules
 from mutagate.mutation.port_sources import index_mutants
-from mutagate.mutation.reuse import staleness, store_file
+from mutagate.mutation.reuse import learning, staleness, store_file
 from mutagate.mutation.reuse.audit import AUDITED, audit_sample
 from mutagate.mutation.reuse.changes import Changes
-from mutagate.mutation.reuse.evidence import Evidence
 from mutagate.mutation.reuse.graph import base_name
 from mutagate.mutation.reuse.moving import token_place
 from mutagate.mutation.reuse.snapshot import FileReader, UnitIndex, file_of_unit
-from mutagate.mutation.reuse.store_file import StoredVerdict, environment_digest
+from mutagate.mutation.reuse.store_file import StoredVerdict, StoreFile, environment_digest
 from mutagate.project.copies.reads import Reads
 from mutagate.project.port import Port
 from mutagate.project.selection import NamedTest, PartTarget, Selection, SpanTarget
@@ -31,17 +30,18 @@ from mutagate.system.text import truncate
 
 _NOT_TESTED_YET = "they are new, or their function changed"
 _WORK_BETWEEN_SAVES = 20  # times as long as the last save took
+_LEAST_SECONDS_BETWEEN_SAVES = 2
 _MOST_AUDITED_BY_A_TOOL = 3  # each costs a whole function
 
 
 class VerdictStore:
     """Creating it compares the stored snapshot with the repository. Nothing is written until it is saved."""
 
-    def __init__(self, port: Port, *, assumes_set_up: bool = False) -> None:
+    def __init__(self, port: Port, stored: StoreFile | None = None, *, assumes_set_up: bool = False) -> None:
         """`assumes_set_up` takes it that the files which git ignores will be built as they were before."""
         self._port = port
         self._abilities = tool_of(port).abilities(port.gate)
-        self._data, self.notes = store_file.load(port)  # the notes are about this run alone
+        self._data, self.notes = (stored, []) if stored else store_file.load(port)  # the notes are about this run alone
         data = self._data
         self._original = store_file.store_path(port).read_bytes() if data.snapshot else b""
         self._reader = FileReader(port)
@@ -197,7 +197,7 @@ class VerdictStore:
 
     def learn(self, observed: Observed) -> None:
         """A test may turn out to run changed code, or a survivor, in a way that its names do not show."""
-        self._add_evidence(observed, self._data.evidence)
+        learning.add_observed(self._data.evidence, observed, self._index)
         earlier = [verdict for key, verdict in self._verdicts.items() if key not in self._tested and not verdict.stale]
         if not earlier:
             return
@@ -260,7 +260,9 @@ class VerdictStore:
             data.edited_tests.clear()
             data.unaudited = []
             self._note_survivors_of_the_commit()
-        self._drop_unused_evidence()
+        learning.drop_unused(data.evidence, self._verdicts.values(), self._index)
+        for unit in data.former_killers.keys() - (self._index.units - data.listed_units):
+            del data.former_killers[unit]
 
     def not_considered(self, mutants: Iterable[Mutant]) -> list[Mutant]:
         """Those that no run has yet had the chance to check with the project's own tests."""
@@ -292,7 +294,8 @@ class VerdictStore:
             evidence.has_gaps |= not self._reads.is_complete
         data.snapshot |= self._reader.states_of(evidence.opened - data.snapshot.keys(), {})
         store_file.save(self._port, structs.replace(data, snapshot=self._reader.distrusting_touched(data.snapshot)))
-        self._next_save = time.monotonic() + _WORK_BETWEEN_SAVES * (time.monotonic() - started)
+        now = time.monotonic()
+        self._next_save = now + max(_LEAST_SECONDS_BETWEEN_SAVES, _WORK_BETWEEN_SAVES * (now - started))
 
     def discard_this_run(self) -> None:
         """For a run that ends in an error, whose verdicts may be the error's doing."""
@@ -306,32 +309,12 @@ class VerdictStore:
         self._data.listed_units.clear()
         self._listed_spans.clear()
 
-    def _add_evidence(self, observed: Observed, evidence: Evidence) -> None:
-        for file, offset, tests in observed.visits:
-            units = self._index.units_of(file) if offset == WHOLE_FILE else [self._index.unit_at(file, offset)]
-            for test in tests:
-                evidence.reach.setdefault(base_name(test), set()).update(units)
-        for file, offset, _ in observed.at_start:
-            if offset == WHOLE_FILE:
-                evidence.at_start.update(self._index.units_of(file))
-            elif self._index.is_function(unit := self._index.unit_at(file, offset)):
-                evidence.at_start.add(unit)
-        if observed.tests_that_ran is not None:
-            evidence.is_traced = True
-            evidence.skipped.clear()
-        evidence.skipped.update(observed.skipped)
-
     def _naming_skipped_tests(self, mutant: Mutant) -> Mutant:
-        if mutant.status != "no_coverage":
+        evidence = self._data.evidence
+        if mutant.status != "no_coverage" or not evidence.skipped:
             return mutant
-        unit = frozenset([self._index.unit_at(mutant.file, mutant.start)])
-        for test, reason in self._data.evidence.skipped.items():
-            graph = self._changes.graphs[1]
-            if graph.reached_from(graph.units_of_test(test), unit):
-                return structs.replace(
-                    mutant, detail=f"no test reaches it, and {test} was skipped: {truncate(reason, 200)}"
-                )
-        return mutant
+        unit = self._index.unit_at(mutant.file, mutant.start)
+        return learning.naming_a_skipped_test(mutant, unit, evidence, self._changes.graphs[1])
 
     def _note_survivors_of_the_commit(self) -> None:
         git = self._port.workspace.git
@@ -339,20 +322,6 @@ class VerdictStore:
         for verdict in self._verdicts.values():
             if commit and not verdict.stale and verdict.mutant.status not in DETECTED:
                 verdict.survived_at = commit
-
-    def _drop_unused_evidence(self) -> None:
-        """Keeps the store from growing with tests and units that are gone."""
-        tests: set[str] = set()
-        for verdict in self._verdicts.values():
-            tests.update(verdict.witnesses, verdict.mutant.covered_by)
-        used, evidence = set(map(base_name, tests)), self._data.evidence
-        for test, units in list(evidence.reach.items()):
-            units.intersection_update(self._index.units)
-            if test not in used:
-                del evidence.reach[test]
-        evidence.at_start &= self._index.units
-        for unit in self._data.former_killers.keys() - (self._index.units - self._data.listed_units):
-            del self._data.former_killers[unit]
 
     def _retest_what_is_no_longer_ignored(self) -> None:
         rules = IgnoreRules(self._port)
