@@ -80,6 +80,12 @@ def bench_pull_requests(session: nox.Session) -> None:
     session.run(sys.executable, "-m", "benchmarks.pull_requests", *session.posargs)
 
 
+@nox.session(name="bench-branch-verdicts", python=False, default=False)
+def bench_branch_verdicts(session: nox.Session) -> None:
+    """Compare what `--since` blocks with full runs at both commits: -- --help"""
+    session.run(sys.executable, "-m", "benchmarks.branch_verdicts", *session.posargs)
+
+
 @nox.session(name="bench-reuse", python=False, default=False)
 def bench_reuse(session: nox.Session) -> None:
     """Replay a project's commits with the store, or time `run --mutant`: -- --help"""

@@ -22,6 +22,13 @@ class Clone:
         """The newest that touch these paths, oldest first."""
         return self.git("rev-list", "--first-parent", f"--max-count={count}", last, "--", *paths).split()[::-1]
 
+    def prepare(self, command: str | None) -> None:
+        """What the shell command leaves, and the gate file, are part of no branch."""
+        self.check_out("HEAD")
+        subprocess.run(command or ":", shell=True, cwd=self.root, check=True, capture_output=True)
+        untracked = self.git("ls-files", "--others", "--directory").splitlines()
+        (self.root / ".git/info/exclude").write_text("".join(f"/{path}\n" for path in untracked))
+
     def check_out(self, commit: str) -> None:
         self.git("checkout", "--quiet", "--force", commit)
         (self.root / "gates").mkdir(exist_ok=True)

@@ -1,4 +1,4 @@
-"""Gating a library's real commits as pull requests, with nothing stored."""
+"""What it costs to gate a library's real commits as pull requests, with nothing stored."""
 
 import argparse
 import shlex
@@ -6,24 +6,22 @@ import shutil
 import statistics
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
+from benchmarks.history import Clone, cloned
 from benchmarks.measure import MUTAGATE, measure
 
 
-def git(root: Path, *arguments: str) -> str:
-    return subprocess.run(["git", *arguments], cwd=root, check=True, capture_output=True, text=True).stdout
-
-
-def replay(root: Path, commit: str, options: argparse.Namespace) -> tuple[float, float] | None:
+def replay(clone: Clone, commit: str, options: argparse.Namespace) -> tuple[float, float] | None:
     """The CPU seconds of the gate and of the plain suite. None if the commit's own tests fail."""
-    git(root, "checkout", "-q", commit)
-    shutil.rmtree(root / "build/mutagate", ignore_errors=True)
-    if subprocess.run(options.test, cwd=root, capture_output=True).returncode:
+    clone.check_out(commit)
+    shutil.rmtree(clone.root / "build/mutagate", ignore_errors=True)
+    if subprocess.run(options.test, cwd=clone.root, capture_output=True).returncode:
+        print(f"{commit[:8]} is not counted: its own tests fail", flush=True)
         return None
-    suite = measure(options.test, root)
-    cost = measure([*MUTAGATE, "run", "--since", f"{commit}^", "--format", "json"], root, exits=(0, 1, 2))
+    suite = measure(options.test, clone.root)
+    command = [*MUTAGATE, "run", "--since", f"{commit}^", "--format", "json", "--jobs", options.jobs]
+    cost = measure(command, clone.root, exits=(0, 1, 2))
     gate = cost.gate
     counts = gate["counts"]
     lost = sum(mutant.get("detail", "").startswith("lost kill") for mutant in gate["mutants"])
@@ -32,6 +30,7 @@ def replay(root: Path, commit: str, options: argparse.Namespace) -> tuple[float,
         f"{counts.get('unexcused', 0):3} block ({lost} lost kills), {counts.get('inherited', 0):3} inherited; "
         f"{cost.cpu:5.1f} s CPU, the suite {suite.cpu:4.1f} s; {cost.megabytes:.0f} MB",
         *gate["notes"],
+        gate["reason"] if gate["error_code"] else "",
         flush=True,
     )
     return cost.cpu, suite.cpu
@@ -39,19 +38,21 @@ def replay(root: Path, commit: str, options: argparse.Namespace) -> tuple[float,
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("repository", help="a path or URL to clone")
-    parser.add_argument("gate", type=Path, help="a gate file of edition 3")
+    parser.add_argument("repository", type=Path)
+    parser.add_argument("gate", help="the text of a gate file of edition 3")
     parser.add_argument("--code", nargs="+", required=True, help="only commits that touch these paths are replayed")
     parser.add_argument("--test", type=shlex.split, required=True, help="the plain test command")
+    parser.add_argument("--prepare", help="a shell command to run first")
     parser.add_argument("--commits", type=int, default=10)
+    parser.add_argument("--jobs", default="2")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        root = Path(folder, "library")
-        git(Path(folder), "clone", "-q", options.repository, str(root))
-        (root / "gates").mkdir()
-        shutil.copy(options.gate, root / "gates/library.yaml")
-        commits = git(root, "rev-list", "--no-merges", f"--max-count={options.commits}", "HEAD", "--", *options.code)
-        costs = list(filter(None, (replay(root, commit, options) for commit in commits.split())))
+    costs = []
+    with cloned(options.repository, options.gate) as clone:
+        clone.prepare(options.prepare)
+        candidates = clone.git("rev-list", "--no-merges", f"-{3 * options.commits}", "HEAD", "--", *options.code)
+        for commit in candidates.split():
+            if len(costs) < options.commits and (cost := replay(clone, commit, options)):
+                costs.append(cost)
     if not costs:
         sys.exit("The test command fails at every commit.")
     cheap = sum(gate <= 3 * suite + 10 for gate, suite in costs)

@@ -2,7 +2,6 @@
 
 import argparse
 import random
-import subprocess
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -61,8 +60,7 @@ def main() -> None:
             command = [*MUTAGATE, "run", "--format", "json", "--jobs", options.jobs, *flags]
             return measure(command, clone.root, exits=(0, 1, 2)).gate
 
-        clone.check_out("HEAD")
-        subprocess.run(options.prepare or ":", shell=True, cwd=clone.root, check=True, capture_output=True)
+        clone.prepare(options.prepare)
         first = run_gate()
         if _unexcused(first) is None:
             sys.exit(first["reason"])

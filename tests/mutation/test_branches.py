@@ -54,6 +54,9 @@ def test_a_tested_change_passes_beside_old_survivors(shop):
     assert (gate.code, gate["counts"]["inherited"]) == (0, 3)
     assert {mutant["scope"] for mutant in gate["mutants"]} == {"total"}
     assert "3 inherited" in shop("report").out
+    for output_format in ("text", "markdown"):
+        assert "3 survivors in total of port/lib.py" in shop("report", "--format", output_format).out
+    assert shop("report", "--format", "junit").out.count("<skipped") == 3
 
 
 def test_a_survivor_in_a_new_statement_blocks_and_can_be_approved(shop):
@@ -245,3 +248,23 @@ def test_an_added_row_takes_no_kill_away(repo, file, old, row, other_edit):
     repo.gate("app", tool=tool, path="port", edition=2)
     repo.commit()
     assert (planned(row, "")["extent"], file in planned("", other_edit)["causes"][0]) == ("nothing", True)
+
+
+CACHED = "import functools\n\n@functools.cache\ndef double(a):\n    return a * 2\n"
+CACHED_TESTS = (
+    "from lib import *\n\ndef test_warms():\n    double(3)\n\ndef test_checks():\n    assert double(3) == 6\n"
+)
+
+
+@pytest.mark.parametrize(("new", "code"), [("double(3) == 6, 'why'", 0), ("double(3) is not None", 1)])
+def test_a_kill_that_goes_through_a_cache_is_neither_missed_nor_taken_for_lost(shop, new, code):
+    shop.write_all({"port/lib.py": CACHED, "port/test_lib.py": CACHED_TESTS})
+    shop.commit()
+    shop.edit("port/test_lib.py", "double(3) == 6", new)
+    assert judged(shop).code == code
+
+
+def test_a_survivor_that_was_only_compared_is_not_reused_by_a_full_run(shop):
+    shop.edit("port/lib.py", "scaled(price, count)", "scaled(count, price)")
+    assert len(judged(shop)["commands"]) == 3  # the branch is not traced in reverse
+    assert shop.judged("run")["why_tested"]["they were only compared with a merge base"] == 3

@@ -49,6 +49,8 @@ class RunPlan(Struct, frozen=True, kw_only=True):
         selection = Selection(port.checkout, (target for target in self.targets if target.file in source_files))
         first = Selection(port.checkout, self.first)
         selection.is_urgent = lambda mutant: first.contains(mutant.file, mutant.start)
+        if self.since and port.gate.judges_changes:
+            selection.is_provisional = lambda mutant: not selection.is_urgent(mutant)
         return selection
 
     def partial(self) -> Partial | None:

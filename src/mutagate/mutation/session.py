@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 from collections.abc import Iterator
 from functools import cached_property
+from pathlib import Path
 
 from mutagate.adapters import tool_of
 from mutagate.adapters.base import Adapter
@@ -124,15 +125,15 @@ class PortSession(contextlib.ExitStack):
 
 
 @contextlib.contextmanager
-def new_job(port: Port, context: RunContext) -> Iterator[Job]:
+def new_job(port: Port, context: RunContext, cache: Path | None = None) -> Iterator[Job]:
     workers = context.options.workers
     with (
         scratch_folder() as scratch,
         context.runner(port.gate, port.root) as runner,
         runner.removed_if_killed(scratch),
     ):
-        for name in ("job", "copies"):
+        for name in ("job", "copies", "cache"):
             (scratch / name).mkdir()
         rules, moved_folder = tool_of(port).copy_rules, context.log.folder / MOVED_FOLDER
         with PrivateCopies(port, rules, workers or available_cpus(), scratch / "copies", moved_folder) as copies:
-            yield Job(port, runner, scratch / "job", workers, context.progress, copies)
+            yield Job(port, runner, scratch / "job", cache or scratch / "cache", workers, context.progress, copies)

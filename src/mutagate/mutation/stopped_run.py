@@ -3,14 +3,14 @@
 from msgspec import structs
 
 from mutagate.allowlist.reader import Allowlist
-from mutagate.core.identity import Scopes, identify_one
 from mutagate.core.mutant import ToolResult
-from mutagate.mutation.branch.inheritance import Counterparts, blocking_survivors
+from mutagate.mutation.assessing import blocking_survivors
+from mutagate.mutation.branch.inheritance import Counterparts
 from mutagate.mutation.branch.port_diff import BranchSources
 from mutagate.mutation.gate_result import gate_record
 from mutagate.mutation.plan import Extent, RunPlan
 from mutagate.mutation.session import PortSession
-from mutagate.project.selection import MutantTarget
+from mutagate.project.selection import mutant_targets
 from mutagate.record.schema import GateRecord
 from mutagate.system.errors import Code, MutagateError
 
@@ -29,10 +29,6 @@ def stopped_record(session: PortSession, plan: RunPlan, allowlist: Allowlist) ->
         survivors = [mutant for mutant in survivors if counterparts.key_now(mutant) is None]
     if not survivors or session.context.options.shard:  # `merge` must not take a part of a shard for the whole
         return GateRecord(name=port.name).with_error(error)
-    scopes, targets = Scopes(), []
-    for mutant in survivors:
-        source = port.checkout[mutant.file]
-        targets.append(MutantTarget(mutant.file, source.part_at(mutant.start), identify_one(mutant, source, scopes).id))
-    found = structs.replace(plan, extent=Extent.TARGETS, targets=tuple(targets))
+    found = structs.replace(plan, extent=Extent.TARGETS, targets=tuple(mutant_targets(survivors, port.checkout)))
     note = f"--max-time is up, so these are only the survivors found so far. {progress}"
     return gate_record(port, found, ToolResult(survivors, notes=[note]), allowlist, strict=False)

@@ -20,6 +20,7 @@ class Job:
     port: Port
     runner: Runner
     scratch: Path  # an empty folder outside the repository, removed afterwards
+    cache: Path  # the same, for what all jobs of a run may share
     workers: int | None  # None leaves it to the tool
     progress: Progress
     copies: PrivateCopies

@@ -89,6 +89,8 @@ class Selection:
         self.targets = tuple(targets)
         self.earlier: EarlierRuns = _NoEarlierRuns()
         self.is_urgent: Callable[[Mutant], bool] = lambda _: False  # an engine tests such mutants first
+        # If such a mutant survives, it blocks only after a second look, so an engine may skip its costliest checks.
+        self.is_provisional: Callable[[Mutant], bool] = lambda _: False
         self.only_tests: list[NamedTest] = []  # if there are any, no other test is to run
         self._checkout = checkout
         self._part_names: dict[str, set[str]] = {}
@@ -173,3 +175,12 @@ class Selection:
                 spans += parts.get(name, [])
             self._spans[file] = sorted(spans)
         return self._spans[file]
+
+
+def mutant_targets(mutants: Iterable[Mutant], checkout: Checkout) -> list[MutantTarget]:
+    scopes = Scopes()
+    targets = []
+    for mutant in mutants:
+        source = checkout[mutant.file]
+        targets.append(MutantTarget(mutant.file, source.part_at(mutant.start), identify_one(mutant, source, scopes).id))
+    return targets

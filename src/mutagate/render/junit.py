@@ -77,8 +77,9 @@ def _cases(gate: GateRecord) -> Iterator[_Case]:
     for mutant in gate.mutants:
         if mutant.verdict == "unexcused":
             yield _mutant_case(gate, mutant, "failure", labels.status_label(mutant))
-        elif mutant.verdict == "debt":
-            yield _mutant_case(gate, mutant, "skipped", "debt")
+    for mutant in gate.mutants:
+        if mutant.verdict in ("debt", "inherited"):
+            yield _mutant_case(gate, mutant, "skipped", mutant.verdict)
     for cell in gate.cells:
         group = f"{gate.name}.{cell.scenario}"
         if cell.status == "passed":

@@ -100,6 +100,16 @@ def timeout_lines(gate: GateRecord) -> list[str]:
     return lines
 
 
+def inherited_lines(gate: GateRecord) -> list[str]:
+    """One line for each function with survivors that the branch did not bring about."""
+    counts = Counter((mutant.file, mutant.scope) for mutant in gate.mutants if mutant.verdict == "inherited")
+    lines = []
+    for (file, scope), count in counts.items():
+        place = f"{scope} of {file}" if scope else file
+        lines.append(f"{pluralize(count, 'survivor')} in {place}, as at the merge base")
+    return lines
+
+
 def coverage_line(gate: GateRecord) -> str:
     """How much was checked against the project's own tests, and how much code has no mutant."""
     counts = gate.counts

@@ -135,12 +135,15 @@ def _list_items(gate: GateRecord) -> Iterator[str]:
     for mutant in gate.mutants:
         if mutant.verdict != "unexcused":
             for item in labels.evidence(mutant):
-                yield f"approved {mutant.location}: {item}"
-    for text in labels.timeout_lines(gate):
-        yield f"timeout: {text}"
-    for text in labels.rule_lines(gate):
-        yield f"ignore rule: {text}"
-    for text in labels.left_out_lines(gate):
-        yield f"left out: {text}"
-    for note in (*gate.notes, *gate.advice):
-        yield f"note: {note}"
+                label = "approved" if mutant.verdict == "excused" else mutant.verdict
+                yield f"{label} {mutant.location}: {item}"
+    lists = {
+        "inherited": labels.inherited_lines(gate),
+        "timeout": labels.timeout_lines(gate),
+        "ignore rule": labels.rule_lines(gate),
+        "left out": labels.left_out_lines(gate),
+        "note": [*gate.notes, *gate.advice],
+    }
+    for label, texts in lists.items():
+        for text in texts:
+            yield f"{label}: {text}"

@@ -108,6 +108,7 @@ def _details(gate: GateRecord) -> Iterator[Text]:
             crashed.append(f"{mutant.location} {labels.change(mutant)}: {labels.status_label(mutant)}")
         if mutant.detected_in and mutant.verdict != "unexcused":
             unstable.append(f"{mutant.location} {mutant.id}: {labels.status_label(mutant)}")
+    yield from _short_list("inherited", labels.inherited_lines(gate))
     yield from _short_list("timeout", labels.timeout_lines(gate))
     yield from _short_list("no verdict", crashed)
     yield from _short_list("varies", unstable)

@@ -25,3 +25,8 @@ def well_formed(text: str) -> str:
     if text.isascii():
         return text
     return _SURROGATE.sub("\ufffd", text)
+
+
+def first_sentence(text: str) -> str:
+    """Without its full stop."""
+    return text.partition("\n")[0].partition(". ")[0].removesuffix(".")

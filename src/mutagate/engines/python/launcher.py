@@ -38,8 +38,18 @@ class Launcher:
         self.project = project
         self.selection = selection
         self._env = import_env(job, project.python, project.import_roots) | {"PYTHONDONTWRITEBYTECODE": "1"}
-        self._bytecode_folder = job.scratch / "bytecode"
-        self._bytecode_folder.mkdir()
+        self._bytecode_folder = job.cache / "bytecode"
+        self._bytecode_folder.mkdir(exist_ok=True)
+
+    def selected_lines(self) -> dict[str, list[tuple[int, int]]]:
+        """The first and the last line of each function that has selected mutants, and of the selected top levels."""
+        lines: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        for file in self.selection.files:
+            source = self.job.port.checkout[file]
+            for part in self.selection.part_names(file):
+                for start, end in source.parts.get(part, ()):
+                    lines[file].append((source.line_of(start) + 1, source.line_of(end) + 1))
+        return lines
 
     def program(self, name: str, workplace: Workplace, **settings: object) -> Program:
         port = self.job.port

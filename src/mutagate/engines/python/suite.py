@@ -58,7 +58,7 @@ class PytestSuite:
         is_covered = bool(tests or runs_early or coverage.failed or coverage.runs_after_the_tests(listed))
         needs_whole_suite = runs_early or coverage.is_read_before_the_tests(mutant.file) or (is_covered and not tests)
         if needs_whole_suite and not tests:
-            tests = [test for test, traced in coverage.tests.items() if mutant.file in traced.seen.lines]
+            tests = [test for test, traced in coverage.tests.items() if mutant.file in traced.seen.functions]
         start_seconds = _FORK_SECONDS + self._fixture_seconds
         if self.stop_point(listed) != AFTER_COLLECTION:
             start_seconds += coverage.trace.start_seconds
@@ -87,6 +87,8 @@ class PytestSuite:
         coverage, listed = self.coverage, self.listed[mutant.edit_key]
         if coverage.failed or coverage.trace.has_session_hook or self.launcher.selection.only_tests:
             return None
+        if self.launcher.selection.is_provisional(mutant):
+            return ()
         reverse = self._reverse_coverage(workplace)
         if reverse is None:
             return None

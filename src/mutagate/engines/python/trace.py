@@ -14,7 +14,7 @@ _NO_TESTS = 5  # pytest's exit code
 class Observation(Struct):
     """What happened between two moments of a traced run, by file."""
 
-    lines: dict[str, dict[int, int]] = {}  # how often each ran, in the selected files
+    lines: dict[str, dict[int, int]] = {}  # how often each ran, in the selected functions
     functions: dict[str, list[int]] = {}  # the first line of each that ran, or 0 for the top level, in all files
     read: set[str] = set()  # by anything but an import
     outside_the_copy: set[str] = set()  # files whose original ran instead
@@ -62,7 +62,7 @@ class Trace(Struct):
 def trace_suite(launcher: Launcher, workplace: Workplace, *, reverse: bool = False) -> Trace:
     """Tests may fail, since tracing and the reverse order can both upset them. Collecting them may not."""
     runner = launcher.job.runner
-    program = launcher.program("trace_session", workplace, reverse=reverse)
+    program = launcher.program("trace_session", workplace, reverse=reverse, lines=launcher.selected_lines())
     try:
         outcome = runner.run(program.argv, launcher.job.port.workdir, env=program.env)
     finally:

@@ -2,25 +2,26 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Container
 from functools import cache
 
 from msgspec import structs
 
+from mutagate.adapters import tool_of
 from mutagate.allowlist.reader import Allowlist
-from mutagate.core.assessment import Assessment
 from mutagate.core.mutant import DETECTED, Mutant
+from mutagate.mutation.assessing import blocking_survivors
 from mutagate.mutation.branch.merge_base import tested_at_base
 from mutagate.mutation.branch.pairing import RENAMED, Located
 from mutagate.mutation.branch.port_diff import BranchSources
-from mutagate.mutation.ignoring import IgnoreRules
-from mutagate.mutation.plan import RunPlan, mutants_in_scope
-from mutagate.mutation.port_sources import index_mutants
 from mutagate.mutation.session import PortSession
+from mutagate.mutation.tester import Tester
 from mutagate.mutation.tool_run import ToolRun
 from mutagate.project.port import Port
-from mutagate.project.selection import SpanTarget, Target
+from mutagate.project.selection import Selection, SpanTarget, Target, mutant_targets
 from mutagate.source.statement_spans import statement_at
 from mutagate.system.errors import Code, MutagateError
+from mutagate.system.text import first_sentence
 
 _LAYOUT = re.compile(r"""[\s(),;"'`]""")
 _STOPPED = (Code.COMMAND_KILLED, Code.DISK_FULL)
@@ -62,11 +63,6 @@ class Counterparts:
         return None
 
 
-def blocking_survivors(port: Port, plan: RunPlan, mutants: list[Mutant], allowlist: Allowlist) -> list[Mutant]:
-    index = index_mutants(port, IgnoreRules(port).applied(mutants_in_scope(port, plan, mutants)))
-    return [item.mutant for item in Assessment(index, allowlist.entries, port.gate.judge_rules()).survivors]
-
-
 def with_inherited(session: PortSession, run: ToolRun, allowlist: Allowlist) -> ToolRun:
     """A mutant is tested at the merge base only if it survives now, has no entry, and its statement was there."""
     port, base = session.port, run.plan.since
@@ -74,34 +70,59 @@ def with_inherited(session: PortSession, run: ToolRun, allowlist: Allowlist) -> 
         return run
     branch = BranchSources(port, base)
     counterparts = Counterparts(branch)
-    keys = {
-        m.edit_key: counterparts.key_now(m) for m in blocking_survivors(port, run.plan, run.result.mutants, allowlist)
-    }
-    wanted = set(filter(None, keys.values()))
-    then: dict[object, Mutant] = {}
+    survivors = blocking_survivors(port, run.plan, run.result.mutants, allowlist)
+    keys = {survivor.edit_key: counterparts.key_now(survivor) for survivor in survivors}
     notes = list(run.result.notes)
     try:
-        if wanted:
-            targets = list(counterparts.targets)
-            tested = tested_at_base(
-                session, branch, base, targets, lambda mutant: counterparts.key_then(mutant) in wanted
-            )
-            # Of two with one key, one that was detected counts.
-            then = {counterparts.key_then(m): m for m in sorted(tested, key=lambda m: m.status in DETECTED)}
+        then = _at_the_merge_base(session, branch, base, counterparts, set(filter(None, keys.values())))
     except MutagateError as error:
         if error.code in _STOPPED:
             raise
-        cause = str(error).partition("\n")[0].partition(". ")[0]
-        notes.append(
-            f"No survivor counts as inherited, because the merge base cannot be tested: {cause} [{error.code}]."
-        )
-    mutants = []
-    for mutant in run.result.mutants:
-        if mutant.edit_key in keys:
-            key = keys[mutant.edit_key]
-            mutant = _compared(mutant, then.get(key)) if key else _remarked(mutant, "the branch wrote this statement")
-        mutants.append(mutant)
+        then = {}
+        cause = f"{first_sentence(str(error))} [{error.code}]"
+        notes.append(f"No survivor counts as inherited, because the merge base cannot be tested: {cause}.")
+
+    def judged(mutant: Mutant) -> Mutant:
+        if mutant.edit_key not in keys or mutant.status == "killed":
+            return mutant
+        key = keys[mutant.edit_key]
+        return _compared(mutant, then.get(key)) if key else _remarked(mutant, "the branch wrote this statement")
+
+    blocking = {survivor.edit_key for survivor in survivors if not judged(survivor).is_inherited}
+    mutants = list(map(judged, _with_second_look(session, run, blocking)))
     return run._replace(result=structs.replace(run.result, mutants=mutants, notes=notes))
+
+
+def _at_the_merge_base(
+    session: PortSession, branch: BranchSources, base: str, counterparts: Counterparts, wanted: set[object]
+) -> dict[object, Mutant]:
+    def is_wanted(mutant: Mutant) -> bool:
+        return counterparts.key_then(mutant) in wanted
+
+    tested = tested_at_base(session, branch, base, list(counterparts.targets), is_wanted) if wanted else []
+    tested.sort(key=lambda mutant: mutant.status in DETECTED)  # of two with one key, one that was detected counts
+    return {counterparts.key_then(mutant): mutant for mutant in tested}
+
+
+def _with_second_look(session: PortSession, run: ToolRun, blocking: Container[object]) -> list[Mutant]:
+    """Provisional survivors are tested in full if they would block. The store keeps none of the others for good."""
+    port, store, mutants = session.port, session.store, run.result.mutants
+    if not tool_of(port).abilities(port.gate).traces_tests:
+        return mutants
+    is_provisional = run.plan.selection(port, ()).is_provisional
+    provisional = [mutant for mutant in mutants if mutant.status == "survived" and is_provisional(mutant)]
+    provisional = [mutant for mutant in provisional if store.reasons_for_testing([mutant])]
+    store.require_retest(_selection_of(provisional, port), "they were only compared with a merge base")
+    doubtful = [mutant for mutant in provisional if mutant.edit_key in blocking]
+    if not doubtful:
+        return mutants
+    retested = Tester(session).test(_selection_of(doubtful, session.job.port))
+    latest = {mutant.edit_key: mutant for mutant in retested.mutants}
+    return [latest.get(mutant.edit_key, mutant) for mutant in mutants]
+
+
+def _selection_of(mutants: list[Mutant], port: Port) -> Selection:
+    return Selection(port.checkout, mutant_targets(mutants, port.checkout))
 
 
 def _compared(now: Mutant, then: Mutant | None) -> Mutant:

@@ -41,7 +41,7 @@ def tested_at_base(
     session: PortSession, branch: BranchSources, base: str, targets: list[Target], is_wanted: Callable[[Mutant], bool]
 ) -> list[Mutant]:
     """The environment is that of the branch: the gate's set-up does not run again."""
-    with _port_at(session, branch, base) as port, new_job(port, session.context) as job:
+    with _port_at(session, branch, base) as port, new_job(port, session.context, session.job.cache) as job:
         job.progress("testing survivors at the merge base")
         adapter = tool_of(port).open(job)
         mutable = set(adapter.mutable_files())

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from msgspec import structs
 
 from mutagate.adapters import tool_of
-from mutagate.core.identity import Scopes, identify_one
 from mutagate.core.mutant import CHECKABLE
 from mutagate.mutation.branch.pairing import StatementPairs
 from mutagate.mutation.reuse.changes import Changes
@@ -19,7 +18,7 @@ from mutagate.mutation.reuse.staleness import kill_causes
 from mutagate.mutation.reuse.store import VerdictStore
 from mutagate.mutation.reuse.store_file import Known, StoredVerdict, from_json, store_path
 from mutagate.project.port import Port
-from mutagate.project.selection import MutantTarget, Selection
+from mutagate.project.selection import MutantTarget, Selection, mutant_targets
 from mutagate.project.walk import is_mutagate_file
 from mutagate.source.file import Source
 from mutagate.source.inline_tests import inline_tests_weakened
@@ -121,16 +120,14 @@ class PortDiff:
                 unit = min(self.weakenings.units, default=None)
             return f"{describe_unit(unit)} changed" if unit else why_all
 
-        scopes = Scopes()
-        targets = {}
+        mutants, reasons = [], []
         for verdict in self.known.verdicts:
             mutant = verdict.mutant
             is_open = mutant.file in self.sources and mutant.status in CHECKABLE
             if is_open and not planned.contains(mutant.file, mutant.start) and (why := why_at_risk(verdict)):
-                source = self.port.checkout[mutant.file]
-                identifier = identify_one(mutant, source, scopes).id
-                targets[MutantTarget(mutant.file, source.part_at(mutant.start), identifier)] = why
-        return targets
+                mutants.append(mutant)
+                reasons.append(why)
+        return dict(zip(mutant_targets(mutants, self.port.checkout), reasons, strict=True))
 
     def _read_store(self) -> Known | None:
         """One that cannot be read is left for the run to set aside."""

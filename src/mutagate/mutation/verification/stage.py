@@ -5,17 +5,17 @@ import itertools
 from msgspec import structs
 
 from mutagate.allowlist.reader import Allowlist
-from mutagate.core.assessment import Assessment
+from mutagate.core.rules import Verify
 from mutagate.engines.by_edit.suite import CommandSuite
-from mutagate.mutation.ignoring import IgnoreRules
-from mutagate.mutation.plan import mutants_in_scope
-from mutagate.mutation.port_sources import index_mutants
+from mutagate.mutation.assessing import assess
 from mutagate.mutation.session import PortSession
 from mutagate.mutation.tool_run import ToolRun
 from mutagate.mutation.verification.checker import CannotVerify
 from mutagate.mutation.verification.sampling import SampledCheck, find_candidates
 
 _SUITE_RUNS_FOR_A_KILL = 4  # with a file broken on purpose, two controls, and one with the mutant
+# One survivor that is confirmed settles that the gate fails. Samples of the kills are left to full runs.
+_FOR_A_PULL_REQUEST = Verify(survivors=1, kills=0)
 
 
 def verify_run(session: PortSession, run: ToolRun, allowlist: Allowlist) -> ToolRun:
@@ -23,9 +23,11 @@ def verify_run(session: PortSession, run: ToolRun, allowlist: Allowlist) -> Tool
     if rules is None or any(mutant.status == "pending" for mutant in run.result.mutants):
         return run
     port, store = session.port, session.store
-    index = index_mutants(port, IgnoreRules(port).applied(mutants_in_scope(port, run.plan, run.result.mutants)))
-    unexcused = [item.mutant for item in Assessment(index, allowlist.entries, port.gate.judge_rules()).survivors]
-    mutants = [identified.mutant for identified in index.mutants]
+    if run.plan.since and port.gate.judges_changes and port.gate.verify is None:
+        rules = _FOR_A_PULL_REQUEST
+    assessment = assess(port, run.plan, run.result.mutants, allowlist)
+    unexcused = [item.mutant for item in assessment.survivors]
+    mutants = [item.mutant for item in assessment.index.mutants]
     candidates = find_candidates(store.not_considered(mutants), unexcused, port, seed=run.code_digest)
     if not rules.kills and (run.plan.since or not _has_time_for_a_kill(session, rules.share * run.seconds)):
         candidates = candidates._replace(kills=[])

@@ -19,7 +19,7 @@ from mutagate.project.port import Port
 from mutagate.system.errors import BROKEN_SUITE, MutagateError
 from mutagate.system.git import Git
 from mutagate.system.tempdir import scratch_folder
-from mutagate.system.text import pluralize, truncate
+from mutagate.system.text import first_sentence, pluralize, truncate
 
 T = TypeVar("T")
 
@@ -75,7 +75,7 @@ class PrivateCopies(contextlib.ExitStack):
         except MutagateError as error:
             if error.code not in BROKEN_SUITE or self._port.gate.sandbox:
                 raise
-            why = str(error).partition("\n")[0].partition(". ")[0]
+            why = first_sentence(str(error))
         result = try_tests(self.own_tree)
         self.own_tree.why = why
         return result

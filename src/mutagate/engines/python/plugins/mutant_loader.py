@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _imp
 import hashlib
 import marshal
 import posix
@@ -75,10 +76,12 @@ class MutantLoader:
         """No bytecode is written beside the sources, so it is kept here for the many forks that import them."""
         if self._cache_folder is None:
             return compile_file()
-        key = hashlib.sha256(f"{kind} {path!a}".encode() + read_bytes(path)).hexdigest()
+        key = hashlib.sha256(kind.encode() + read_bytes(path)).hexdigest()
         cache_file = f"{self._cache_folder}/{key}"
         if exists(cache_file):
             code: CodeType = marshal.loads(read_bytes(cache_file))
+            # It may have been compiled in another copy.
+            _imp._fix_co_filename(code, path)  # type: ignore[attr-defined]
             return code
         tracer = sys.gettrace()
         sys.settrace(None)  # rewriting a test file's assertions would be much slower under it

@@ -30,13 +30,13 @@ class TraceSession:
         self._places = setup.places
         self._footprint = Footprint(self._settings["bytecode_folder"])
         children_file = f"{self._settings['output']}.children"
-        self._tracer = Tracer(setup.places, self._settings["files"], children_file)
+        self._tracer = Tracer(setup.places, self._settings["lines"], children_file)
         self._started = time.monotonic()
         self._test: dict[str, Any] = {}
         self._seen = Observation()
         self._seen_in_fixtures: dict[str, Observation] = {}
         self.result: dict[str, Any] = {"tests": [], "fixtures": []}
-        setup.children.instruct(trace=self._settings["files"], children_file=children_file)
+        setup.children.instruct(trace=self._settings["lines"], children_file=children_file)
         setup.loader.before_load = self._before_load
 
     def _before_load(self, path: str) -> None:

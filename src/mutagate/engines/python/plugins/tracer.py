@@ -1,4 +1,4 @@
-"""Noting what runs, in all threads and child processes: the repository's functions, and the lines of some files."""
+"""Noting what runs, in all threads and child processes: the repository's functions, and the lines of some."""
 
 from __future__ import annotations
 
@@ -7,10 +7,11 @@ import json
 import linecache
 import os
 import sys
-import threading
 from collections import Counter, defaultdict
+from types import CodeType
 from typing import Any
 
+from .call_events import CallEvents, WatchedFile
 from .places import Places
 from .unpatched import append_bytes, exists, read_bytes, real_path
 
@@ -40,21 +41,21 @@ class Observation:
 class Tracer:
     """The process that owns the tracer notes things in memory. Its children add each new fact to a shared file."""
 
-    def __init__(self, places: Places, files: list[str], children_file: str, *, is_child: bool = False) -> None:
+    def __init__(self, places: Places, lines: dict[str, Any], children_file: str, *, is_child: bool = False) -> None:
+        """`lines` has the first and the last line of each range to watch, by file."""
         self._places = places
-        self._files = set(files)
+        self._lines = lines
         self._children_file = children_file
         self._children_file_offset = 0
         self._is_child = is_child
         self._seen = Observation()
         self._counts: dict[str, dict[int, int]] = {}
-        self._by_filename: dict[str, tuple[str, Any] | None] = {}
+        self._events = CallEvents(self._identify)
         os.register_at_fork(after_in_child=self._become_child)
-        threading.settrace(self._on_call)
         self._watch_reads()
 
     def start(self) -> None:
-        sys.settrace(self._on_call)
+        self._events.start()
 
     def take(self) -> Observation:
         """What has happened since the last call."""
@@ -70,41 +71,29 @@ class Tracer:
                 _add_fact(taken, kind, file, line)
         return taken
 
-    def _on_call(self, frame: Any, _event: str, _arg: object) -> Any:
-        code = frame.f_code
-        try:
-            known = self._by_filename[code.co_filename]
-        except KeyError:
-            known = self._by_filename[code.co_filename] = self._identify(code.co_filename)
-        if known is None:
-            return None
-        file, line_tracer = known
-        line = TOP_LEVEL if code.co_name == "<module>" else code.co_firstlineno
-        if line not in self._seen.functions[file]:
-            self._note("functions", file, line)
-        return line_tracer
-
-    def _identify(self, filename: str) -> tuple[str, Any] | None:
+    def _identify(self, filename: str) -> WatchedFile | None:
         if filename.startswith("<"):
             return None
         if original_of := self._places.in_copy(filename):
             self._note("outside_the_copy", self._places.name_of(original_of) or "")
         file = self._places.name_of(real_path(filename))
-        if file is None:
-            return None
-        return file, self._new_line_tracer(file) if file in self._files else None
+        return None if file is None else self._watched(file)
 
-    def _new_line_tracer(self, file: str) -> Any:
-        counts = self._counts.setdefault(file, {})
+    def _watched(self, file: str) -> WatchedFile:
+        ranges = self._lines.get(file, [])
+        counts = self._counts.setdefault(file, {}) if ranges else {}
 
-        def on_line(frame: Any, _event: str, _arg: object) -> Any:
-            line = frame.f_lineno or 0
+        def on_call(code: CodeType) -> None:
+            line = TOP_LEVEL if code.co_name == "<module>" else code.co_firstlineno
+            if line not in self._seen.functions[file]:
+                self._note("functions", file, line)
+
+        def on_line(line: int) -> None:
             count = counts[line] = counts.get(line, 0) + 1
             if count == 1 and self._is_child:
                 self._note("lines", file, line)
-            return on_line
 
-        return on_line
+        return WatchedFile(on_call, on_line, ranges)
 
     def _watch_reads(self) -> None:
         plain_getlines = linecache.getlines
