@@ -24,6 +24,7 @@ class Cost(NamedTuple):
     wall: float
     megabytes: float
     output: str
+    exit_code: int
 
     def __str__(self) -> str:
         return f"{self.cpu:7.2f} s CPU {self.wall:7.2f} s wall"
@@ -49,7 +50,9 @@ def measure(
         if child.returncode not in exits:
             sys.exit(f"{argv} exited with {child.returncode}:\n{(stdout.read() + stderr.read()).decode()[-3000:]}")
         megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-        return Cost(usage.ru_utime + usage.ru_stime, wall, megabytes, stdout.read().decode())
+        return Cost(
+            usage.ru_utime + usage.ru_stime, wall, megabytes, stdout.read().decode(errors="replace"), child.returncode
+        )
 
 
 def median(times: int, argv: Sequence[object], cwd: Path) -> Cost:

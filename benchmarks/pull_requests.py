@@ -4,7 +4,6 @@ import argparse
 import shlex
 import shutil
 import statistics
-import subprocess
 import sys
 from pathlib import Path
 
@@ -16,10 +15,10 @@ def replay(clone: Clone, commit: str, options: argparse.Namespace) -> tuple[floa
     """The CPU seconds of the gate and of the plain suite. None if the commit's own tests fail."""
     clone.check_out(commit)
     shutil.rmtree(clone.root / "build/mutagate", ignore_errors=True)
-    if subprocess.run(options.test, cwd=clone.root, capture_output=True).returncode:
+    suite = measure(options.test, clone.root, exits=range(256))
+    if suite.exit_code:
         print(f"{commit[:8]} is not counted: its own tests fail", flush=True)
         return None
-    suite = measure(options.test, clone.root)
     command = [*MUTAGATE, "run", "--since", f"{commit}^", "--format", "json", "--jobs", options.jobs]
     cost = measure(command, clone.root, exits=(0, 1, 2))
     gate = cost.gate

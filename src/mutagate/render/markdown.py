@@ -135,8 +135,8 @@ def _list_items(gate: GateRecord) -> Iterator[str]:
     for mutant in gate.mutants:
         if mutant.verdict != "unexcused":
             for item in labels.evidence(mutant):
-                label = "approved" if mutant.verdict == "excused" else mutant.verdict
-                yield f"{label} {mutant.location}: {item}"
+                verdict = "approved" if mutant.verdict == "excused" else mutant.verdict
+                yield f"{verdict} {mutant.location}: {item}"
     lists = {
         "inherited": labels.inherited_lines(gate),
         "timeout": labels.timeout_lines(gate),
