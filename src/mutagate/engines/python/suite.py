@@ -85,18 +85,19 @@ class PytestSuite:
         computed.
         """
         coverage, listed = self.coverage, self.listed[mutant.edit_key]
-        if coverage.failed or coverage.trace.has_session_hook or self.launcher.selection.only_tests:
-            return None
         if self.launcher.selection.is_provisional(mutant):
-            return ()
+            return tuple(coverage.failed)
+        if coverage.trace.has_session_hook or self.launcher.selection.only_tests:
+            return None
         reverse = self._reverse_coverage(workplace)
         if reverse is None:
             return None
         counts, reverse_counts = coverage.counts_by_test(listed), reverse.counts_by_test(listed)
-        for test in (counts.keys() | reverse_counts.keys()) - set(reverse.failed):
+        stopped_early = {*coverage.failed, *reverse.failed}
+        for test in (counts.keys() | reverse_counts.keys()) - stopped_early:
             if counts.get(test) != reverse_counts.get(test):
                 return None
-        return tuple(test for test in coverage.tests if test in reverse.failed)
+        return tuple(test for test in coverage.tests if test in stopped_early)
 
     def _reverse_coverage(self, workplace: Workplace) -> Coverage | None:
         """None if the tests cannot be run in reverse at all."""

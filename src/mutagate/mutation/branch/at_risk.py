@@ -115,8 +115,11 @@ class AtRisk:
     def _without_repeats(self, groups: list[dict[str, str]]) -> Iterator[dict[str, str]]:
         seen: set[str] = set()
         for group in groups:
-            # An order by hash spreads a large group over the port.
-            units = sorted(group.keys() - seen, key=value_digest)
+            # An order by hash spreads a large group over the port. Top-level code comes last: a mutant there
+            # survives only a whole run of the tests.
+            units = sorted(
+                group.keys() - seen, key=lambda unit: (not self._index.is_function(unit), value_digest(unit))
+            )
             seen.update(units)
             yield {
                 unit: group[unit]

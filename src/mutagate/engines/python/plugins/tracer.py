@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import json
 import linecache
 import os
@@ -11,7 +12,7 @@ from collections import Counter, defaultdict
 from types import CodeType
 from typing import Any
 
-from .call_events import CallEvents, WatchedFile
+from .call_events import WatchedFile, call_events
 from .places import Places
 from .unpatched import append_bytes, exists, read_bytes, real_path
 
@@ -49,8 +50,8 @@ class Tracer:
         self._children_file_offset = 0
         self._is_child = is_child
         self._seen = Observation()
-        self._counts: dict[str, dict[int, int]] = {}
-        self._events = CallEvents(self._identify)
+        self._files: dict[str, WatchedFile] = {}
+        self._events = call_events(functools.cache(self._identify))
         os.register_at_fork(after_in_child=self._become_child)
         self._watch_reads()
 
@@ -60,8 +61,9 @@ class Tracer:
     def take(self) -> Observation:
         """What has happened since the last call."""
         taken, self._seen = self._seen, Observation()
-        for file, counts in list(self._counts.items()):
-            if counts:
+        self._events.pass_on_anew()
+        for file in self._lines.keys() & self._files.keys():
+            if counts := self._files[file].line_counts:
                 taken.lines[file].update(counts.copy())
                 counts.clear()
         if exists(self._children_file):
@@ -77,23 +79,23 @@ class Tracer:
         if original_of := self._places.in_copy(filename):
             self._note("outside_the_copy", self._places.name_of(original_of) or "")
         file = self._places.name_of(real_path(filename))
-        return None if file is None else self._watched(file)
+        if file is None:
+            return None
+        if file not in self._files:
+            self._files[file] = self._watched(file)
+        return self._files[file]
 
     def _watched(self, file: str) -> WatchedFile:
-        ranges = self._lines.get(file, [])
-        counts = self._counts.setdefault(file, {}) if ranges else {}
-
         def on_call(code: CodeType) -> None:
             line = TOP_LEVEL if code.co_name == "<module>" else code.co_firstlineno
             if line not in self._seen.functions[file]:
                 self._note("functions", file, line)
 
-        def on_line(line: int) -> None:
-            count = counts[line] = counts.get(line, 0) + 1
-            if count == 1 and self._is_child:
+        def on_new_line(line: int) -> None:
+            if self._is_child:
                 self._note("lines", file, line)
 
-        return WatchedFile(on_call, on_line, ranges)
+        return WatchedFile(on_call, on_new_line, self._lines.get(file, []))
 
     def _watch_reads(self) -> None:
         plain_getlines = linecache.getlines
@@ -131,8 +133,9 @@ class Tracer:
     def _become_child(self) -> None:
         self._is_child = True
         self._seen = Observation()
-        for counts in self._counts.values():
-            counts.clear()
+        self._events.pass_on_anew()
+        for file in self._files.values():
+            file.line_counts.clear()
 
 
 def _add_fact(seen: Observation, kind: str, file: str, line: int) -> None:
