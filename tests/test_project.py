@@ -120,7 +120,7 @@ def test_the_record_schema_is_current_and_fits_new_and_released_records(repo):
 
 
 def test_every_gate_key_and_go_operator_is_documented():
-    text = "".join(map(doc, ("gate-files.md", "tools.md", "go.md", "parity.md")))
+    text = "".join(map(doc, ("gate-files.md", "tools.md", "go.md", "csharp.md", "parity.md")))
     names = {field.name for shape in (*GATE_TYPES.values(), Limits, Policy) for field in msgspec.structs.fields(shape)}
     assert [name for name in (*names, *typing.get_args(Operator)) if f"`{name}`" not in text] == []
 

@@ -20,7 +20,7 @@ PORTS = {
     "gremlins": GO,
     "mutmut": {"src/a.py": "def add(a): return a + a\n"},
     "strykerjs": {"src/a.ts": "const a = 1 + 1;\n"},
-    "stryker-net": {"A.cs": "class A { int a = 1 + 1; }\n"},
+    "stryker-net": {"A.cs": "class A { int a = 1 + 1; }\n", "A.csproj": "", "tests/Tests.csproj": ""},
     "cargo-mutants": {"src/lib.rs": "fn add(a: i32) -> i32 { a + a }\n"},
     "pit": {"src/main/java/A.java": "class A { int a = 1 + 1; }\n"},
     "report": {"a.ts": "const a = 1 + 1;\n"},

@@ -245,3 +245,12 @@ def test_nox_sessions(repo):
     repo.approve_all()
     assert (nox("-s", "gate-app").returncode, nox("-s", "gate-absent").returncode) == (0, 1)
     assert re.search(r"absent +not_run\napp +passed", nox("-s", "gates").stdout)
+
+
+def test_a_reader_that_stops_early_gets_no_error(repo):
+    app(repo, "export const f = (a, b) => a > b;\n").check()
+    process = subprocess.Popen(
+        [sys.executable, "-m", "mutagate", "report"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    )
+    process.stdout.close()
+    assert (process.communicate()[1], process.returncode) == (b"", 141)

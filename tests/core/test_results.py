@@ -101,8 +101,8 @@ def test_the_verdicts_of_undetected_mutants():
 
 
 def test_joined_results_keep_the_filtered_files_of_each():
-    results = [ToolResult(filtered_files=[name]) for name in ("a", "b")]
-    assert join_results(results).filtered_files == ["a", "b"]
+    joined = join_results(ToolResult(filtered_files=[name], analysed_files=[name * 2]) for name in ("a", "b"))
+    assert (joined.filtered_files, joined.analysed_files) == (["a", "b"], ["aa", "bb"])
 
 
 def test_a_span_is_replaced_by_the_mutants_text_or_by_another():

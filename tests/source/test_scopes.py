@@ -55,6 +55,8 @@ class A {
 #endif
     { return «A.D»; }
 }
+class Program;
+static class E { extension(string s) { public int Twice() => «E.Twice»; public bool IsOdd => «E.IsOdd»; } }
 record R(int X) { int Y() => «R.Y»; }
 }""",
     "a.ts": """namespace N { export function f(): number { return «f»; } }

@@ -57,6 +57,19 @@ def reports():
     return {"out.json": elements("a.ts").replace('"2"', '"9"' if old else '"2"')}
 
 
+def evaluation():
+    """What MSBuild says of a library, or of its tests."""
+    is_test = arguments[1].endswith("Tests.csproj")
+    properties = dict.fromkeys(arguments[2].removeprefix("-getProperty:").split(","), "")
+    properties |= {"TargetFramework": "net10.0", "TargetPath": "bin/A.dll", "IsTestProject": str(is_test)}
+    items = {"Compile": [], "ProjectReference": [], "PackageReference": []}
+    if is_test:
+        items["ProjectReference"] = [{"FullPath": "../A.csproj"}]
+    else:
+        items["Compile"] = [{"FullPath": "A.cs"}]
+    return json.dumps({"Properties": properties, "Items": items})
+
+
 def answer_probes():
     version = "0.1.0" if old else None
     if name == "go" and arguments[0] != "test":
@@ -68,6 +81,8 @@ def answer_probes():
         print(f"mutmut-{version or '3.8.1'}.dist-info")
     elif arguments[:2] == ["tool", "list"]:
         print(json.dumps({"data": [{"packageId": "dotnet-stryker", "version": version or "5.1.0"}]}))
+    elif name == "dotnet" and arguments[0] != "stryker":
+        print(evaluation() if arguments[0] == "msbuild" else "10.0.401")
     elif "--version" in arguments:
         print(name, version or {"gremlins": "0.6.0", "cargo": "27.1.0"}.get(name, "1.0"))
     else:

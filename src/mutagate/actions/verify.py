@@ -13,7 +13,6 @@ from mutagate.core.mutant import CHECKABLE
 from mutagate.mutation.gate_result import gate_record
 from mutagate.mutation.merge import recorded_result
 from mutagate.mutation.plan import plan_of
-from mutagate.mutation.reuse.store import VerdictStore
 from mutagate.mutation.session import PortSession
 from mutagate.project.gate_file import BaseGate
 from mutagate.project.run_context import RunContext, RunOptions
@@ -64,9 +63,7 @@ def verify_mutants(result: StoredResult, chosen: list[IdentifiedMutant], display
                 if identified.mutant.status != "unmutated":
                     checker.check(identified.mutant)
             tool_result = checker.finish(tool_result)
-            store = VerdictStore(port)
-            store.record_checks(tool_result)
-            store.save()
+            session.store.save()
         record = gate_record(port, plan_of(old), tool_result, read_allowlist(port), strict=False)
         return structs.replace(record, code_digest=old.code_digest, notes=list(dict.fromkeys(record.notes)))
 

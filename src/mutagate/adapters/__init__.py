@@ -5,10 +5,11 @@ Private: it may change in any release.
 
 from mutagate.adapters import cargo_mutants, generic, pit
 from mutagate.adapters.base import ToolSpec
+from mutagate.adapters.dotnet import adapter as dotnet
 from mutagate.adapters.go import adapter as go_engine
 from mutagate.adapters.go import gremlins
 from mutagate.adapters.mutmut import spec as mutmut
-from mutagate.adapters.stryker import dotnet, js
+from mutagate.adapters.stryker import js
 from mutagate.project.port import Port
 from mutagate.project.walk import GENERATED_BY_ANY_TOOL, GeneratedFolders
 

@@ -40,6 +40,8 @@ class Abilities(NamedTuple):
     """The lab gives its verdicts, so each kill and each timeout has had a control."""
     traces_tests: bool = False
     """It runs the whole suite first, and tells `Selection.earlier` all that each test runs."""
+    needs_a_copy: bool = False
+    """Its build writes into the tree, so its tests are never tried in the user's own."""
 
 
 class Adapter(Protocol):
@@ -85,6 +87,14 @@ class ToolSpec:
     doctest_files: Callable[[Port], list[str]] = lambda _: []
     """Globs for the documents that the test runner runs as tests."""
 
+    builds_its_mutants: bool = False
+    """It gives a verdict only on a mutant that compiles. If our edit of one does not, the fault is the edit's."""
+    doubtful_invalid: Callable[[list[Mutant]], list[Mutant]] = lambda _: []
+    """Those of some mutants that the tool calls invalid, and that may compile all the same."""
+    least_start_seconds: float = 0
+    """What a start of the tool costs, however little it is asked for."""
+    explain_gaps: Callable[[Port, ToolResult], ToolResult] = lambda _port, _result: ToolResult()
+    """What is to be said of the code that a result has no tested mutant for: more `left_out`, and notes."""
     is_proven_timeout: Callable[[Mutant], bool] = lambda _: False
     """For an outside tool's timeout, whether a slow machine cannot have caused it."""
     baseline_hint: str = "Look for a difference in the tool's own config."

@@ -281,6 +281,7 @@ SPEC = ToolSpec(
     baseline_hint="cargo-mutants runs them in a copy of the workspace, without the files outside it.",
     configs={"mutants.toml": ""},
     suppression=r"mutants::(skip|exclude_re)",
+    builds_its_mutants=True,
     language="rust",
     detect=_detect,
     install_steps=_install_steps,

@@ -25,6 +25,11 @@ class Search:
     root: Path
     generated: GeneratedFolders
     runner: Runner
+    notes: list[str] = field(default_factory=list)  # on what gets no gate
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
 
     def upwards(self, folder: Path) -> list[Path]:
         return folders_up_to(self.root, folder)

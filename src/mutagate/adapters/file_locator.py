@@ -24,7 +24,8 @@ class _NamedFile(NamedTuple):
 class FileLocator:
     """An index of a port's files by their base names."""
 
-    def __init__(self, port: Port, project_root: str, report: Path) -> None:
+    def __init__(self, port: Port, project_root: str, report: Path, written_in: Path | None = None) -> None:
+        self._written_in = written_in
         self._port = port
         self._project_root = project_root.replace("\\", "/")
         self._report = report
@@ -63,6 +64,8 @@ class FileLocator:
         if not is_absolute:
             full = self._project_root / full
         full = PurePosixPath(posixpath.normpath(full))  # a linked file is reported as `project/../shared/A.cs`
+        if self._written_in and full.is_relative_to(self._written_in):
+            full = PurePosixPath(self._port.root, full.relative_to(self._written_in))
         exact = files.within(self._port.root, self._port.workdir / full)
         if exact and self._port.checkout.find(exact):
             return [exact]

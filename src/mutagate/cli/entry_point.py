@@ -2,6 +2,8 @@
 
 import gc
 import importlib
+import os
+import sys
 from argparse import Namespace
 from collections.abc import Sequence
 
@@ -9,6 +11,7 @@ from mutagate.cli.arguments import build_parser
 from mutagate.system.interrupts import signals_interrupt
 
 INTERRUPTED = 130
+PIPE_CLOSED = 141
 NO_VERDICT = 2
 
 
@@ -52,6 +55,9 @@ def _run_command(args: Namespace) -> int:
     except KeyboardInterrupt:
         terminal.warn("mutagate: interrupted.")
         raise
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it ends
+        return PIPE_CLOSED
     except (MutagateError, OSError) as error:
         terminal.warn(f"mutagate: {explain(error)}")
     except Exception as error:

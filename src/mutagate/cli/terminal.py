@@ -20,7 +20,7 @@ from mutagate.system.progress import Progress
 if TYPE_CHECKING:
     from rich.console import Console
 
-_PLAIN_PROGRESS_SECONDS = 10
+_PLAIN_PROGRESS_SECONDS = 30
 
 
 class Terminal:

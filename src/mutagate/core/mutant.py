@@ -92,6 +92,7 @@ class LeftOut(Struct, omit_defaults=True):
     scope: str | None
     reason: str
     lines: tuple[int, int] | None = None  # the first and the last, if it is not the whole scope
+    needs_no_mutant: bool = False  # the code is not compiled, or the tool has no operator for it
 
 
 class Visit(NamedTuple):
@@ -112,6 +113,7 @@ class ToolResult(Struct):
     visits: list[Visit] = []  # what is known of coverage beyond the mutants' `covered_by`
     skipped_files: list[str] = []  # those that the tool says it did not look at
     filtered_files: list[str] = []  # those in which it says that every mutant was outside what it was asked for
+    analysed_files: list[str] = []  # those that it says it looked at, whether or not it found a mutant
 
 
 def join_results(results: Iterable[ToolResult]) -> ToolResult:
@@ -124,6 +126,7 @@ def join_results(results: Iterable[ToolResult]) -> ToolResult:
         joined.visits += result.visits
         joined.skipped_files += result.skipped_files
         joined.filtered_files += result.filtered_files
+        joined.analysed_files += result.analysed_files
         joined.tool_version = joined.tool_version or result.tool_version
     return joined
 

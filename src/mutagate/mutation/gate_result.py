@@ -41,7 +41,8 @@ def gate_record(port: Port, plan: RunPlan, result: ToolResult, allowlist: Allowl
     rules = IgnoreRules(port)
     mutants = rules.applied(mutants)
     sources = PortSources(port, mutants)
-    unmutated = UnmutatedCode(port, plan.selection(port, sources.files), mutants, result.left_out)
+    gaps = tool_of(port).explain_gaps(port, structs.replace(result, mutants=mutants))
+    unmutated = UnmutatedCode(port, plan.selection(port, sources.files), mutants, result.left_out + gaps.left_out)
     stand_ins = unmutated.stand_ins() if port.gate.fails_on_unmutated else []
     judges_changes = bool(plan.since) and port.gate.judges_changes
     if judges_changes and plan.since:
@@ -68,7 +69,7 @@ def gate_record(port: Port, plan: RunPlan, result: ToolResult, allowlist: Allowl
     record.left_out = unmutated.left_out()
     record.violations = find_violations(port, allowlist, sources.all_sources(), mutants)
     record.counts = _counts(record, *unmutated.statement_counts())
-    record.advice = _advice(record, port)
+    record.advice = gaps.notes + _advice(record, port)
     for file in dict.fromkeys(mutant.file for mutant in mutants):
         record.sources[file] = port.checkout[file].digest
         if not port.checkout[file].outline.parses:

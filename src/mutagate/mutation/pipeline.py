@@ -15,7 +15,7 @@ from mutagate.mutation.session import PortSession
 from mutagate.mutation.source_state import code_digest
 from mutagate.mutation.stopped_run import stopped_record
 from mutagate.mutation.tool_run import reused_run, run_tool
-from mutagate.mutation.verification.stage import verify_run
+from mutagate.mutation.verification.stage import settle_open_verdicts, verify_run
 from mutagate.project.port import Port
 from mutagate.project.run_context import RunContext
 from mutagate.project.workspace import lock_folder
@@ -36,6 +36,7 @@ def run_gate(port: Port, context: RunContext) -> GateRecord:
         try:
             with keeping_only_sound_verdicts(session):
                 run = reused_run(session, plan, allowlist) or run_tool(session, plan, allowlist)
+                run = settle_open_verdicts(session, run)
                 run = with_inherited(session, run, allowlist)
                 run = verify_run(session, run, allowlist)
         except TimeIsUp:

@@ -95,14 +95,16 @@ class PortSession(contextlib.ExitStack):
     def suite(self) -> CommandSuite | CannotVerify:
         """The project's test command, or why it cannot be used. Raises if it fails on unmutated code."""
         adapter = self.adapter
-        if not self.port.gate.test and not adapter.suite_launcher(self.job).default_command:
+        launcher = None if self.port.gate.test else adapter.suite_launcher(self.job)
+        if launcher and not (launcher.default_command or launcher.default_steps):
             return CannotVerify("the gate has no `test` command, and the tool has no default. Add that key.")
         job = dataclasses.replace(self.job, scratch=self.enter_context(scratch_folder()))
         self.enter_context(job.runner.removed_if_killed(job.scratch))
         try:
             return CommandSuite(job, job.copies, adapter.suite_launcher, tool_of(self.port).apply)
         except MutagateError as error:
-            if error.code not in BROKEN_SUITE or self.port.gate.sandbox:
+            gate = self.port.gate
+            if error.code not in BROKEN_SUITE or gate.sandbox or tool_of(self.port).abilities(gate).needs_a_copy:
                 raise
         CommandSuite(job, job.copies.own_tree, adapter.suite_launcher, None)
         return CannotVerify(f"the tests pass in {self.port.path}, but not in a private copy of the repository.")
@@ -112,7 +114,7 @@ class PortSession(contextlib.ExitStack):
             raise self.suite
         if tool_of(self.port).apply is None:
             raise CannotVerify(f"{self.port.gate.tool} gives no replacement code, so its mutants cannot be applied.")
-        return MutantChecker(self.suite, mutants)
+        return MutantChecker(self.suite, mutants, self.store.record_check)
 
     def notes(self) -> list[str]:
         """What the run did with the store, and in the user's own tree."""

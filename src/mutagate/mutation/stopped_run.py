@@ -5,7 +5,7 @@ from msgspec import structs
 from mutagate.allowlist.reader import Allowlist
 from mutagate.core.mutant import ToolResult
 from mutagate.mutation.assessing import blocking_survivors
-from mutagate.mutation.branch.inheritance import Counterparts
+from mutagate.mutation.branch.counterparts import Counterparts
 from mutagate.mutation.branch.port_diff import BranchSources
 from mutagate.mutation.gate_result import gate_record
 from mutagate.mutation.plan import Extent, RunPlan

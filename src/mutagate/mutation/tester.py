@@ -15,8 +15,9 @@ from mutagate.mutation.repeat import combine_repeats
 from mutagate.mutation.session import PortSession
 from mutagate.mutation.shards import estimated_mutants
 from mutagate.mutation.verification.checker import CannotVerify
+from mutagate.mutation.widening import as_the_tool_tests
 from mutagate.project.port import Port
-from mutagate.project.selection import FileTarget, MutantTarget, PartTarget, Selection, Target
+from mutagate.project.selection import MutantTarget, PartTarget, Selection, Target
 from mutagate.system.errors import Code, MutagateError
 
 _MOST_SUSPECTED_TESTS = 20
@@ -116,7 +117,10 @@ class Tester:
         while pending:
             batch = self._next_batch(pending, estimates, size)
             started = time.monotonic()
-            yield self._run(as_the_tool_tests(self._job.port, Selection(checkout, batch)))
+            targets: list[Target] = []
+            for part in batch:
+                targets += selection.statements_alone_in(part.file, part.part) or [part]
+            yield self._run(as_the_tool_tests(self._job.port, Selection(checkout, targets)))
             self._store.save()
             if time.monotonic() - started < _LONGEST_BATCH_SECONDS / 2:
                 size *= 2
@@ -158,21 +162,6 @@ class Tester:
             store.stop_reusing()  # the tool mutates files that we cannot ask it for, so they cannot be updated
         store.finish_batch(selection, whole)
         return whole
-
-
-def as_the_tool_tests(port: Port, selection: Selection) -> Selection:
-    """What an outside tool will test when it is asked for a selection."""
-    narrows_to = tool_of(port).abilities(port.gate).narrows_to
-    if narrows_to == "mutants" or selection.is_everything:
-        return selection
-    targets: list[Target] = []
-    for file in selection.files:
-        parts = selection.part_names(file)
-        if narrows_to != "functions" or port.checkout[file].parts.keys() == set(parts):
-            targets.append(FileTarget(file))
-        else:
-            targets += [PartTarget(file, part) for part in parts]
-    return Selection(port.checkout, targets)
 
 
 def _all_finished(results: list[ToolResult]) -> bool:

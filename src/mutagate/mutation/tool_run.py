@@ -81,7 +81,8 @@ def run_tool(session: PortSession, plan: RunPlan, allowlist: Allowlist) -> ToolR
 
 def _with_stored(fresh: ToolResult, session: PortSession) -> ToolResult:
     port, result = session.port, session.store.result_with(fresh)
-    for file in sorted(set(tool_of(port).sources.files(port)).difference(session.store.mutable_files)):
+    explained = {item.file for item in result.left_out}
+    for file in sorted(set(tool_of(port).sources.files(port)).difference(session.store.mutable_files, explained)):
         result.left_out.append(LeftOut(file, None, "outside the tool's own configuration"))
     return result
 

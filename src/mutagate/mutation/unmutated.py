@@ -10,6 +10,7 @@ from mutagate.source.outline import Region
 from mutagate.source.statements import logic_offsets
 
 _NO_KNOWN_REASON = "the tool made no mutant of it"
+_NONE_COMPILES = "none of its mutants compiles"
 NO_MUTANT = "NoMutant"  # the mutator of the stand-in for a function that has none
 
 
@@ -23,15 +24,16 @@ class UnmutatedCode:
         self._known = known
         self._reasons = {(item.file, item.scope): item.reason for item in reversed(known) if item.lines is None}
         self._offsets: dict[str, list[int]] = defaultdict(list)
+        self._valid_offsets: dict[str, list[int]] = defaultdict(list)
         for mutant in sorted(mutants, key=lambda mutant: mutant.start):
             self._offsets[mutant.file].append(mutant.start)
+            if mutant.status != "invalid":
+                self._valid_offsets[mutant.file].append(mutant.start)
 
     def left_out(self) -> list[LeftOut]:
         left_out = []
         for file in sorted(self._selection.files):
-            functions = [
-                LeftOut(file, region.name, self._reason(file, region.name)) for region in self._functions(file)
-            ]
+            functions = [self._function_left_out(file, region) for region in self._functions(file, self._valid_offsets)]
             if self._offsets[file] or not self._selection.has_whole_file(file):
                 left_out += functions
             elif self._port.checkout[file].code_lines:
@@ -49,8 +51,8 @@ class UnmutatedCode:
         """
         stand_ins = []
         for file in self._selection.files:
-            functions = self._functions(file)
-            logic = logic_offsets(file, self._port.checkout[file].text) if functions else []
+            functions = self._functions(file, self._offsets)
+            logic = self._logic_that_needs_mutants(file) if functions else []
             for function in functions:
                 if _any_within(logic, *function.body):
                     reason = self._reason(file, function.name)
@@ -58,16 +60,33 @@ class UnmutatedCode:
         return stand_ins
 
     def statement_counts(self) -> tuple[int, int]:
-        """How many statements are selected, and how many lie in a function or top level that has no mutant."""
+        """How many statements are selected, and how many lie in a function or top level with no valid mutant."""
         total = unmutated = 0
         for file in self._selection.files:
             source = self._port.checkout[file]
-            mutated_scopes = set(map(source.scope_at, self._offsets[file]))
+            mutated_scopes = set(map(source.scope_at, self._valid_offsets[file]))
             for offset in source.outline.statements:
                 if self._selection.has_whole_part_at(file, offset):
                     total += 1
                     unmutated += source.scope_at(offset) not in mutated_scopes
         return total, unmutated
+
+    def _logic_that_needs_mutants(self, file: str) -> list[int]:
+        source = self._port.checkout[file]
+        logic = logic_offsets(file, source.text)
+        for item in self._known:
+            if item.file == file and item.needs_no_mutant:
+                first, last = item.lines or (1, len(source.lines))
+                logic = [offset for offset in logic if not first <= source.line_of(offset) + 1 <= last]
+        return logic
+
+    def _function_left_out(self, file: str, function: Region) -> LeftOut:
+        source = self._port.checkout[file]
+        has_mutants = _any_within(self._offsets[file], function.start, function.end)
+        left_out = LeftOut(file, function.name, _NONE_COMPILES if has_mutants else self._reason(file, function.name))
+        if len(source.scopes[function.name]) > 1:  # an overload is known by its lines
+            left_out.lines = source.line_of(function.start) + 1, source.line_of(function.end) + 1
+        return left_out
 
     def _reason(self, file: str, scope: str | None) -> str:
         return self._reasons.get((file, scope)) or self._reasons.get((file, None), _NO_KNOWN_REASON)
@@ -77,16 +96,12 @@ class UnmutatedCode:
             file, self._port.checkout[file].line_starts[line - 1]
         )
 
-    def _functions(self, file: str) -> list[Region]:
-        """The selected functions that have no mutant; of nested ones, only the outermost."""
+    def _functions(self, file: str, offsets: dict[str, list[int]]) -> list[Region]:
+        """The selected functions that hold none of the offsets; of nested ones, only the outermost."""
         functions = []
         done = 0
         for region in self._port.checkout[file].outline.regions:
-            if (
-                region.kind != "function"
-                or region.start < done
-                or _any_within(self._offsets[file], region.start, region.end)
-            ):
+            if region.kind != "function" or region.start < done or _any_within(offsets[file], region.start, region.end):
                 continue
             done = region.end
             if self._selection.has_whole_part_at(file, region.start):

@@ -86,7 +86,18 @@ class MutationGate(BaseGate, kw_only=True):
 
 
 G = TypeVar("G", bound=BaseGate)
-_PATHS = ("path", "workdir", "config", "report", "scenarios", "mutate", "exclude", "inputs", "ignore_changes")
+_PATHS = (
+    "path",
+    "project",
+    "workdir",
+    "config",
+    "report",
+    "scenarios",
+    "mutate",
+    "exclude",
+    "inputs",
+    "ignore_changes",
+)
 _CHOICES = ("tool", "timeouts", "crashes", "recheck", "unmutated", "runner", "judge")
 
 

@@ -36,7 +36,7 @@ class MutantTarget(Struct, frozen=True, tag=True):
 
 
 class SpanTarget(Struct, frozen=True, tag=True):
-    """The mutants that start in one statement. A tool that cannot narrow so far is asked for the part that holds it."""
+    """The mutants that start in one statement. A tool that cannot narrow so far is asked for more."""
 
     file: str
     part: str
@@ -129,6 +129,12 @@ class Selection:
             return sorted(self._checkout[file].parts)
         return sorted(self._part_names[file].union(span.part for span in self._statements[file]))
 
+    def statements_alone_in(self, file: str, part: str) -> list[SpanTarget]:
+        """The statements by which a part is selected. Empty if anything else selects it too."""
+        if self.names_whole_file(file) or part in self._part_names[file]:
+            return []
+        return [span for span in self._statements[file] if span.part == part]
+
     def code_spans(self, file: str) -> list[Span]:
         """The selected spans of a file that hold any code, in order. Leaving out the others keeps commands short."""
         code = self._checkout[file].code
@@ -173,8 +179,18 @@ class Selection:
             spans = [(span.start, span.end) for span in self._statements[file] if span.part not in asked]
             for name in asked:
                 spans += parts.get(name, [])
-            self._spans[file] = sorted(spans)
+            self._spans[file] = _without_overlaps(spans)
         return self._spans[file]
+
+
+def _without_overlaps(spans: list[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start < merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return merged
 
 
 def mutant_targets(mutants: Iterable[Mutant], checkout: Checkout) -> list[MutantTarget]:

@@ -82,7 +82,7 @@ LANGUAGES = {
         "tree_sitter_c_sharp.language",
         ("csharp",),
         "compilation_unit namespace_declaration file_scoped_namespace_declaration declaration_list class_declaration "
-        "struct_declaration record_declaration interface_declaration",
+        "struct_declaration record_declaration interface_declaration extension_declaration extension_body",
         _first_branches,
     ),
     **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), _JAVASCRIPT),

@@ -32,7 +32,9 @@ HEADER = ""
 
 _WORD = re.compile(r"[^\W\d]\w*")
 _PATH_LITERAL = re.compile(r"""["'`]([\w*./-]+)["'`]|//go:embed(.*)""")
-_DIRECTIVE = re.compile(r"go:\w|\+build|Code generated|pragma|Stryker|@\w+-environment|coding[:=]|^///|^//!")
+_DIRECTIVE = re.compile(r"go:\w|\+build|Code generated|pragma|Stryker|@\w+-environment|coding[:=]")
+_READ_BY_THE_COMPILER = ("///", "//!")  # Rust's doctests and TypeScript's references; in C# they are only prose
+_CSHARP_DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(?:if|elif|else|define|undef)\b.*", re.MULTILINE)
 _REGISTRAR = re.compile(r"^\s*@(\w+)\.", re.MULTILINE)
 _MAY_BE_A_CALL = re.compile(r"[^=,:(\[{\s]\s*\(")  # not the tuple in `__all__ = (...)`
 _ASSIGNED_NAME = re.compile(r"""(\w+)[\w.\[\]"']*\s*=[^=]""")
@@ -107,6 +109,7 @@ class _Splitter:
         self._source = source
         self._text = source.text
         self._is_test_file = is_test_file
+        self._is_csharp = language.name == "cs"
         self._root = language.parse(source.text)
         self._matches = language.find("tests", self._root) + language.find("units", self._root)
         self._mentions = blank(source.text, self._spans_of("annotation"))
@@ -122,6 +125,8 @@ class _Splitter:
         self._take_functions()
         self._take_imports()
         self._take_other_top_level_code()
+        if self._is_csharp:
+            self._take_conditions()
         for unit in self._units.values():
             if unit.spans:
                 self._describe(unit)
@@ -136,7 +141,7 @@ class _Splitter:
             text = self._text[start:end]
             if any(first <= start < last for first, last in examples):
                 self._prose.append((start, end))
-            elif _DIRECTIVE.search(text):
+            elif _DIRECTIVE.search(text) or (text.startswith(_READ_BY_THE_COMPILER) and not self._is_csharp):
                 self._add(HEADER, Unit("header", ""), [(start, end)])
                 line = self._source.line_of(start)
                 self._directives += self._source.lines[line : line + 2]  # so that moving it to other code is a change
@@ -233,6 +238,13 @@ class _Splitter:
                 self._add(
                     f"statement {short_hash(text)}", Unit("statement", "", names=_ASSIGNED_NAME.findall(written)), spans
                 )
+
+    def _take_conditions(self) -> None:
+        """An `#if` decides what is compiled, and the grammar does not see the top-level code of its later branches."""
+        if conditions := list(_CSHARP_DIRECTIVE.finditer(self._text)):
+            unseen = [self._text[slice(*span)].strip() for span in self._untaken((0, len(self._text)))]
+            self._directives += filter(None, [*(condition[0].strip() for condition in conditions), *unseen])
+            self._units[HEADER].digest = self._units[HEADER].layout = value_digest(self._directives)[:16]
 
     def _describe(self, unit: Unit) -> None:
         pieces = [self._text[slice(*span)] for span in unit.spans]

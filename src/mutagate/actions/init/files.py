@@ -51,16 +51,17 @@ def find_workspace() -> Workspace:
 def write_files(workspace: Workspace, ci: str | None) -> InitResult:
     gates = [load_gate(workspace, name) for name in workspace.gate_names()]
     with scratch_folder() as scratch, Runner(CommandLog(scratch), {}, _PROBE_SECONDS) as runner:
-        projects = find_projects(Search(workspace.root, generated_folders(), runner), gates)
+        search = Search(workspace.root, generated_folders(), runner)
+        projects = find_projects(search, gates)
     if not projects and not gates:
         raise MutagateError(
             Code.NO_PROJECT,
             f"found no Python, Go, TypeScript, C#, Rust or Java project with tests under {workspace.root}. "
-            "Write gates/<name>.yaml.",
+            + "\n".join(["Write gates/<name>.yaml.", *search.notes]),
         )
 
     texts: dict[Path, str] = {}
-    notes = []
+    notes = search.notes
     for project, name in zip(projects, gate_names(projects, workspace), strict=True):
         texts[workspace.gate_path(name)] = _gate_text(project, workspace)
         texts |= project.detection.files

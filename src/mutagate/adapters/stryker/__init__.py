@@ -1,1 +1,1 @@
-"""StrykerJS and Stryker.NET."""
+"""StrykerJS, and what Stryker.NET has in common with it."""

@@ -12,11 +12,11 @@ from typing import Any
 from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Toolchain, ToolSpec
 from mutagate.adapters.elements import read_report
 from mutagate.adapters.report_checks import require_green_baseline, require_report
-from mutagate.adapters.stryker.base import replace_node
 from mutagate.adapters.stryker.js_config import SOURCES, JsConfig, config_names
 from mutagate.adapters.stryker.js_project.detect import CORE, detect, install_steps
 from mutagate.adapters.stryker.js_project.package import Package
 from mutagate.adapters.stryker.js_tests import find_installed, runner_command
+from mutagate.adapters.stryker.printed_trees import replace_node
 from mutagate.core.mutant import Mutant, ToolResult
 from mutagate.engines.by_edit.launcher import SuiteLauncher
 from mutagate.project.copies.tree import CopyRules
@@ -261,6 +261,7 @@ SPEC = ToolSpec(
     copy_rules=CopyRules(
         leftovers=GeneratedFolders(names=(_ANY_TEMP_DIR,)), built=GeneratedFolders(names=("node_modules",))
     ),
+    builds_its_mutants=True,
     is_proven_timeout=lambda mutant: mutant.detail.startswith("Hit limit reached"),
     baseline_hint="StrykerJS runs them in a copy of `workdir`. Check its `ignorePatterns` and its runner's settings.",
     ignored_in_source=_ignored_in_source,

@@ -28,7 +28,10 @@ def init(args: Namespace, terminal: Terminal) -> int:
     )
     _show_files(created, args.ci, terminal)
     for note in notes:
-        terminal.say(("note  ", "yellow"), note)
+        first_line, *quotation = note.split("\n")
+        terminal.say(("note  ", "yellow"), first_line)
+        for text in quotation:
+            terminal.say(("      │ ", "dim"), text)
 
     ports = load_ports(workspace, [])
     steps = []

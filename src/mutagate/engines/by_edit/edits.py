@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable
 
 from mutagate.core.mutant import Mutant
+from mutagate.engines.by_edit.encoding import with_edit
 from mutagate.project.port import Port
 from mutagate.source.outline import outline
 from mutagate.system.errors import Code, MutagateError
@@ -21,17 +22,12 @@ class DoesNotParse(MutagateError):
         super().__init__(Code.CANNOT_CHALLENGE, "the mutant does not compile")
 
 
-def can_apply(port: Port, mutant: Mutant) -> bool:
-    is_decodable = "\ufffd" not in port.checkout[mutant.file].text  # or writing it back would change it
-    return mutant.rank is None and is_decodable
-
-
 def edited_content(port: Port, mutant: Mutant, apply: Apply) -> bytes:
     text = port.checkout[mutant.file].text
     mutated = apply(text, mutant)
     if _parses(mutant.file, text) and not _parses(mutant.file, mutated):
         raise DoesNotParse
-    return mutated.encode()
+    return with_edit((port.root / mutant.file).read_bytes(), mutated)
 
 
 def _parses(file: str, text: str) -> bool:

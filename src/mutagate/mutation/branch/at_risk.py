@@ -139,9 +139,12 @@ class AtRisk:
             whole = PartTarget(file, source.part_at(code.spans[0][0]))
             if whole in written:
                 continue
-            if not self._narrows_to_statements and whole.part != REST:
-                by_unit.append([Candidate(whole, unit, estimated_mutants_in(source, code.spans), why)])
-                continue
+            if not self._narrows_to_statements:
+                declaration = SpanTarget(file, REST, *code.spans[0])
+                mutants = estimated_mutants_in(source, code.spans)
+                if whole.part != REST or len(code.spans) == 1:
+                    by_unit.append([Candidate(declaration if whole.part == REST else whole, unit, mutants, why)])
+                    continue
             candidates = []
             for span in self._statements_by_unit(file)[unit]:
                 target = self._span_target(file, span)

@@ -1,9 +1,6 @@
 """The stage that tells the survivors which a branch introduced from those which it inherited."""
 
-import re
-from collections import defaultdict
 from collections.abc import Container
-from functools import cache
 
 from msgspec import structs
 
@@ -11,56 +8,18 @@ from mutagate.adapters import tool_of
 from mutagate.allowlist.reader import Allowlist
 from mutagate.core.mutant import DETECTED, Mutant
 from mutagate.mutation.assessing import blocking_survivors
-from mutagate.mutation.branch.merge_base import tested_at_base
-from mutagate.mutation.branch.pairing import RENAMED, Located
+from mutagate.mutation.branch.counterparts import Counterparts
+from mutagate.mutation.branch.merge_base import edited_at_base, is_cheaper_by_edit, tested_at_base
 from mutagate.mutation.branch.port_diff import BranchSources
 from mutagate.mutation.session import PortSession
 from mutagate.mutation.tester import Tester
 from mutagate.mutation.tool_run import ToolRun
 from mutagate.project.port import Port
-from mutagate.project.selection import Selection, SpanTarget, Target, mutant_targets
-from mutagate.source.statement_spans import statement_at
+from mutagate.project.selection import Selection, mutant_targets
 from mutagate.system.errors import Code, MutagateError
 from mutagate.system.text import first_sentence
 
-_LAYOUT = re.compile(r"""[\s(),;"'`]""")
 _STOPPED = (Code.COMMAND_KILLED, Code.DISK_FULL)
-
-
-class Counterparts:
-    """Gives a mutant of the branch, and the same one at the merge base, the same key."""
-
-    def __init__(self, branch: BranchSources) -> None:
-        self._branch = branch
-        self._changed_files = set(branch.paths)
-        self._old: dict[str, dict[int, Located]] = defaultdict(dict)
-        self._spans = cache(lambda file: [item.span for item in branch.pairs.statements.get(file, ())])
-        self.targets: dict[Target, None] = {}  # where the mutants that were asked about are at the merge base
-
-    def key_now(self, mutant: Mutant) -> object:
-        """None if the branch wrote its statement."""
-        if mutant.file not in self._changed_files:
-            part = self._branch.port.checkout[mutant.file].part_at(mutant.start)
-            self.targets[SpanTarget(mutant.file, part, mutant.start, mutant.start + 1)] = None
-            return mutant.edit_key
-        spans = self._spans(mutant.file)
-        span = statement_at(spans, mutant.start)
-        statement = span and self._branch.pairs.statements[mutant.file][spans.index(span)]
-        partner = statement and self._branch.pairs.partner_of(statement)
-        if not statement or not partner:
-            return None
-        source, (_, _, start, end) = partner.source, partner.span
-        self._old[source.file][start] = partner
-        self.targets[SpanTarget(source.file, source.part_at(end - 1), start, end)] = None
-        return source.file, start, _within(statement, mutant)
-
-    def key_then(self, mutant: Mutant) -> object:
-        if mutant.file not in self._changed_files:
-            return mutant.edit_key
-        for start, statement in self._old[mutant.file].items():
-            if start <= mutant.start < statement.span.end:
-                return mutant.file, start, _within(statement, mutant)
-        return None
 
 
 def with_inherited(session: PortSession, run: ToolRun, allowlist: Allowlist) -> ToolRun:
@@ -68,13 +27,12 @@ def with_inherited(session: PortSession, run: ToolRun, allowlist: Allowlist) -> 
     port, base = session.port, run.plan.since
     if base is None or not port.gate.judges_changes:
         return run
-    branch = BranchSources(port, base)
-    counterparts = Counterparts(branch)
+    counterparts = Counterparts(BranchSources(port, base))
     survivors = blocking_survivors(port, run.plan, run.result.mutants, allowlist)
     keys = {survivor.edit_key: counterparts.key_now(survivor) for survivor in survivors}
     notes = list(run.result.notes)
     try:
-        then = _at_the_merge_base(session, branch, base, counterparts, set(filter(None, keys.values())))
+        then = _at_the_merge_base(session, run, counterparts, [item for item in survivors if keys[item.edit_key]])
     except MutagateError as error:
         if error.code in _STOPPED:
             raise
@@ -94,12 +52,19 @@ def with_inherited(session: PortSession, run: ToolRun, allowlist: Allowlist) -> 
 
 
 def _at_the_merge_base(
-    session: PortSession, branch: BranchSources, base: str, counterparts: Counterparts, wanted: set[object]
+    session: PortSession, run: ToolRun, counterparts: Counterparts, survivors: list[Mutant]
 ) -> dict[object, Mutant]:
-    def is_wanted(mutant: Mutant) -> bool:
-        return counterparts.key_then(mutant) in wanted
-
-    tested = tested_at_base(session, branch, base, list(counterparts.targets), is_wanted) if wanted else []
+    if not survivors:
+        return {}
+    branch = counterparts.branch
+    wanted = set(map(counterparts.key_now, survivors))
+    same_edits = list(filter(None, map(counterparts.same_edit_then, survivors)))
+    tested = []
+    if len(same_edits) == len(survivors) and is_cheaper_by_edit(session, len(survivors), run.seconds):
+        tested = edited_at_base(session, branch, same_edits)
+    if len(tested) < len(survivors):
+        targets = list(counterparts.targets)
+        tested = tested_at_base(session, branch, targets, lambda mutant: counterparts.key_then(mutant) in wanted)
     tested.sort(key=lambda mutant: mutant.status in DETECTED)  # of two with one key, one that was detected counts
     return {counterparts.key_then(mutant): mutant for mutant in tested}
 
@@ -139,12 +104,3 @@ def _compared(now: Mutant, then: Mutant | None) -> Mutant:
 
 def _remarked(mutant: Mutant, remark: str) -> Mutant:
     return structs.replace(mutant, detail="; ".join(filter(None, (remark, mutant.detail))))
-
-
-def _within(statement: Located, mutant: Mutant) -> object:
-    """The mutant's place among its statement's tokens, and its edit without layout or renaming."""
-    tokens = statement.tokens
-    first = sum(token.end <= mutant.start for token in tokens)
-    last = sum(token.start < mutant.end for token in tokens)
-    edit = re.sub(r"\w+", lambda word: RENAMED if word[0] in statement.renamed else word[0], mutant.replacement)
-    return first, last, mutant.mutator, _LAYOUT.sub("", edit), mutant.rank

@@ -38,6 +38,7 @@ class BranchSources:
 
     def __init__(self, port: Port, base: str) -> None:
         self.port = port
+        self.base = base
         self.git_changes = [change for change in port.workspace.git.changes(base) if not is_mutagate_file(change.path)]
         self.paths = [path for change in self.git_changes for path in change if path]
         self.old_content = cache(partial(port.workspace.git.show, base))
@@ -71,7 +72,7 @@ class PortDiff:
             self.sources.intersection_update(inputs.mutable_files)
         self.old, self.new = self._snapshots() if has_changes else ({}, {})
         self.changes = self._compare(self.old)
-        # An added row takes no kill away, so for that question its test counts as it is now.
+        # An added row or import takes no kill away, so for that question its test counts as it is now.
         with_added_rows = self._with_added_rows()
         self.weakenings = self.changes if with_added_rows == self.old else self._compare(with_added_rows)
 
@@ -175,5 +176,8 @@ class PortDiff:
                         source, before, self.port.checkout[file], after
                     ):
                         units[key] = after
+                for key in self.new[file].units.keys() - units.keys():
+                    if self.new[file].units[key].role == "header" and not self.new[file].units[key].spans:
+                        units[key] = self.new[file].units[key]  # an import that binds no name, such as `using`
                 old[file] = structs.replace(old[file], units=units)
         return old

@@ -105,8 +105,7 @@ def _forget_listings(stored: StoreFile, changes: Changes) -> None:
     """A suppression comment or a build tag, or the tool's own config, changes which mutants there are."""
     if not changes.shared.isdisjoint(changes.in_test_files):
         stored.listed_units.clear()
-    numbered_files = {item.file for item in stored.left_out if item.lines}.intersection(changes.files)
     for unit in list(stored.listed_units):
         file = file_of_unit(unit)
-        if unit in changes.units or unit_id(file, HEADER) in changes.units or file in numbered_files:
+        if unit in changes.units or unit_id(file, HEADER) in changes.units:
             stored.listed_units.remove(unit)

@@ -226,8 +226,8 @@ class VerdictStore:
             verdict = structs.replace(old, was_considered=False) if old else self._new_verdict(mutant)
             verdict.seconds = seconds
             self._set(verdict, mutant)
-        if fresh and time.monotonic() >= self._next_save:
-            self.save()
+        if fresh:
+            self._save_now_and_then()
 
     def finish_batch(self, selection: Selection, result: ToolResult) -> None:
         """The tool has reported all the selected mutants, so any others that are stored no longer exist."""
@@ -269,16 +269,22 @@ class VerdictStore:
         considered = {key for key, verdict in self._verdicts.items() if verdict.was_considered}
         return [mutant for mutant in mutants if mutant.edit_key not in considered]
 
-    def record_checks(self, result: ToolResult, considered: Iterable[Mutant] = ()) -> None:
-        """Keeps what the project's own tests made of verdicts that are stored already."""
-        for mutant in result.mutants:
-            verdict = self._verdicts.get(mutant.edit_key)
-            if verdict and mutant.check and verdict.mutant is not mutant:
-                self._set(verdict, structs.replace(mutant, is_inherited=False))
-        for mutant in considered:
+    def record_check(self, checked: Mutant) -> None:
+        """Keeps what the project's own tests made of a verdict that is stored already."""
+        verdict = self._verdicts.get(checked.edit_key)
+        if verdict is None:
+            return
+        if checked.status == verdict.mutant.status:  # its detail may by now be about this run's branch
+            checked = structs.replace(checked, detail=verdict.mutant.detail)
+        if checked.check or verdict.mutant.check:
+            self._set(verdict, structs.replace(checked, is_inherited=False))
+            self._save_now_and_then()
+
+    def record_considered(self, mutants: Iterable[Mutant], notes: list[str]) -> None:
+        for mutant in mutants:
             if mutant.edit_key in self._verdicts:
                 self._verdicts[mutant.edit_key].was_considered = True
-                self._data.notes = result.notes
+        self._data.notes = notes
 
     @property
     def has_new_verdicts(self) -> bool:
@@ -301,6 +307,10 @@ class VerdictStore:
         """For a run that ends in an error, whose verdicts may be the error's doing."""
         if self._tested:
             files.write_atomically(store_file.store_path(self._port), self._original)
+
+    def _save_now_and_then(self) -> None:
+        if time.monotonic() >= self._next_save:
+            self.save()
 
     def _discard(self, why: str) -> None:
         for key, verdict in self._verdicts.items():

@@ -19,25 +19,28 @@ _LEAST_WIDENING_SECONDS = 30
 class Candidates(NamedTuple):
     """The verdicts of a run that have not been checked, each list with the most doubtful first."""
 
-    timeouts: list[Mutant]
     survivors: list[Mutant]  # only those without an entry
     kills: list[Mutant]  # with the crashes, which have no verdict at all
 
 
-def find_candidates(mutants: list[Mutant], unexcused: list[Mutant], port: Port, seed: str) -> Candidates:
-    def is_open(mutant: Mutant) -> bool:
-        return mutant.check is None and mutant.detected_in is None and mutant.rank is None
+def open_verdicts(mutants: list[Mutant], port: Port) -> list[Mutant]:
+    """Those that are no verdict until they have been checked, whatever that costs."""
+    tool = tool_of(port)
+    timeouts = [mutant for mutant in mutants if mutant.status == "timeout" and not tool.proves(port.gate, mutant)]
+    return list(filter(_can_be_checked, [*timeouts, *tool.doubtful_invalid(mutants)]))
 
-    open_mutants = list(filter(is_open, mutants))
+
+def _can_be_checked(mutant: Mutant) -> bool:
+    return mutant.check is None and mutant.detected_in is None and mutant.rank is None
+
+
+def find_candidates(mutants: list[Mutant], unexcused: list[Mutant], seed: str) -> Candidates:
+    open_mutants = list(filter(_can_be_checked, mutants))
     random.Random(seed).shuffle(open_mutants)
-    timeouts = []
-    for mutant in open_mutants:
-        if mutant.status == "timeout" and not tool_of(port).proves(port.gate, mutant):
-            timeouts.append(mutant)
     unexcused_edits = {mutant.edit_key for mutant in unexcused if mutant.status in UNDETECTED}
     survivors = [mutant for mutant in open_mutants if mutant.edit_key in unexcused_edits]
     kills = [mutant for mutant in open_mutants if mutant.status in ("killed", "crashed")]
-    return Candidates(timeouts, survivors, _by_suspicion(kills, mutants))
+    return Candidates(survivors, _by_suspicion(kills, mutants))
 
 
 class SampledCheck:
@@ -54,11 +57,6 @@ class SampledCheck:
 
     def run(self, candidates: Candidates) -> list[str]:
         """Returns notes. The checked mutants are with the checker."""
-        for mutant in candidates.timeouts:
-            self._job.progress("trying timeouts again")
-            self._require_time_left("a slow test makes many mutants time out")
-            self._checker.check(mutant)
-        self._started = time.monotonic()
         self._check_order_dependent_killers(candidates.kills)
         self._check_survivors(candidates.survivors)
         self._check_kills(candidates.kills)
@@ -97,7 +95,9 @@ class SampledCheck:
         for tried, mutant in enumerate(kills):
             if tried >= self._rules.kills and self._elapsed > self._budget:
                 return
-            self._job.progress("checking a sample of the kills")
+            self._job.progress(
+                "checking a sample of the kills", tried, max(tried + 1, min(self._rules.kills, len(kills)))
+            )
             if not self._checker.was_tried(mutant) and self._checker.check(mutant).status == "survived":
                 self._check_all_like(mutant, kills)
 
@@ -116,20 +116,35 @@ class SampledCheck:
         killer = _killer(false_kill)
         if killer and killer not in self._unsound_killers:
             self._unsound_killers.append(killer)
-        for mutant in kills:
-            if _killer(mutant) == killer and (killer or self._in_same_function(mutant, false_kill)):
-                self._job.progress(f"checking the other kills of {killer or 'that function'}")
-                self._require_time_left(f"{killer or 'a test'} fails under the tool whatever the mutant")
-                self._checker.check(mutant)
-
-    def _require_time_left(self, cause: str) -> None:
-        if self._elapsed > self._job.runner.timeout:
-            message = f"{cause}, and checking them all takes longer than `timeout`. Fix that test, or raise `timeout`."
-            raise MutagateError(Code.UNSOUND_TEST, message)
+        alike = [mutant for mutant in kills if _killer(mutant) == killer]
+        if not killer:
+            alike = [mutant for mutant in alike if self._in_same_function(mutant, false_kill)]
+        activity = f"checking the other kills of {killer or 'that function'}"
+        check_all(self._checker, alike, activity, f"{killer or 'a test'} fails under the tool whatever the mutant")
 
     def _in_same_function(self, one: Mutant, other: Mutant) -> bool:
         source = self._job.port.checkout[one.file]
         return one.file == other.file and source.scope_at(one.start) == source.scope_at(other.start)
+
+
+def check_all(checker: MutantChecker, mutants: list[Mutant], activity: str, cause: str) -> None:
+    job, started = checker.suite.job, time.monotonic()
+    for done, mutant in enumerate(mutants):
+        job.progress(activity, done, len(mutants))
+        if time.monotonic() - started > job.runner.timeout:
+            message = f"{cause}, and checking them all takes longer than `timeout`. Raise it, or run the gate again."
+            raise MutagateError(Code.COMMAND_TIMEOUT, message)
+        checker.check(mutant)
+
+
+def with_unproven_killers(kills: list[Mutant], mutants: list[Mutant]) -> list[Mutant]:
+    """A test that was never seen to pass under the tool may fail whatever the mutant."""
+    seen_to_pass = _seen_to_pass(mutants)
+    return [kill for kill in kills if _killer(kill) not in seen_to_pass]
+
+
+def _seen_to_pass(mutants: list[Mutant]) -> set[str]:
+    return {test for mutant in mutants if mutant.status == "survived" for test in mutant.covered_by}
 
 
 def _killer(mutant: Mutant) -> str:
@@ -138,10 +153,7 @@ def _killer(mutant: Mutant) -> str:
 
 def _by_suspicion(kills: list[Mutant], mutants: list[Mutant]) -> list[Mutant]:
     """One kill of each test comes first, beginning with the tests that were never seen to pass and killed the most."""
-    seen_to_pass: set[str] = set()
-    for mutant in mutants:
-        if mutant.status == "survived":
-            seen_to_pass.update(mutant.covered_by)
+    seen_to_pass = _seen_to_pass(mutants)
     kill_counts = Counter(map(_killer, kills))
     taken: Counter[str] = Counter()
     ranks = {}

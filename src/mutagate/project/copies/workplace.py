@@ -6,7 +6,7 @@ import os
 import shutil
 import stat
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from mutagate.project.copies.change_watch import ChangeWatch
@@ -33,6 +33,7 @@ class Workplace(abc.ABC):
         self._changed: frozenset[str] = frozenset()  # as the watch has told us since the last restore
         self._held: set[str] = set()
         self._held_in_temp: set[str] = set()
+        self._build_folders: set[str] = set()
 
     @abc.abstractmethod
     def mapped(self, text: str) -> str:
@@ -67,6 +68,11 @@ class Workplace(abc.ABC):
         if not path.is_relative_to(self.tree.top):
             return path
         return self.top / path.relative_to(self.tree.top)
+
+    def keep_builds_in(self, folders: Iterable[str]) -> None:
+        """Names further folders for the output of builds, from the root. None is kept in the user's own tree."""
+        if self.is_private:
+            self._build_folders.update(os.path.normpath(os.path.join(self.tree.prefix, folder)) for folder in folders)
 
     def restore(self) -> None:
         """Undoes all that has happened here, except what is held."""
@@ -167,6 +173,10 @@ class Workplace(abc.ABC):
 
     def _is_built(self, path: str) -> bool:
         """Whether it is, or lies in, a folder for the output of builds."""
+        for kept in self._build_folders:
+            is_on_the_way = kept.startswith(f"{path}/") and path not in self.tree.entries
+            if is_on_the_way or f"{path}/".startswith(f"{kept}/"):
+                return True
         while path and any(self.tree.rules.built):
             folder = path.rpartition("/")[0]
             if self.tree.rules.built.match(self.top / path, self.tree.children.get(folder, ())):

@@ -125,8 +125,12 @@ class Runner:
         timeout: float | None = None,
         memory: int | None = None,
         listener: Callable[[str], None] | None = None,
+        keeps_helpers: bool = False,
     ) -> Outcome:
-        """Runs a command without logging it: for probes, and for the thousands of test runs of a gate."""
+        """Runs a command without logging it: for probes, and for the thousands of test runs of a gate.
+
+        With `keeps_helpers`, what it leaves running, such as a compiler's server, stays until the gate ends.
+        """
         started = time.monotonic()
         stdout, stderr = OutputBuffer(listener), OutputBuffer(listener)
 
@@ -134,7 +138,7 @@ class Runner:
             self._check_cancelled()
             return watch.exceeded()
 
-        with self._start(argv, cwd, env, subprocess.DEVNULL) as child:
+        with self._start(argv, cwd, env, subprocess.DEVNULL, keeps_helpers=keeps_helpers) as child:
             assert child.stdout and child.stderr
             watch = LimitWatch(child.pid, timeout or self.timeout, memory)
             buffers = {child.stdout.fileno(): stdout, child.stderr.fileno(): stderr}
@@ -186,7 +190,9 @@ class Runner:
         return truncate(self.redact(shlex.join([Path(argv[0]).name, *argv[1:]])), 100)
 
     @contextlib.contextmanager
-    def _start(self, argv: Sequence[str], cwd: Path, env: Mapping[str, str] | None, stdin: int) -> Iterator[Child]:
+    def _start(
+        self, argv: Sequence[str], cwd: Path, env: Mapping[str, str] | None, stdin: int, *, keeps_helpers: bool = False
+    ) -> Iterator[Child]:
         self._check_cancelled()
         self._start_watchdog()
         if not cwd.is_dir():
@@ -209,7 +215,8 @@ class Runner:
             try:
                 yield child
             finally:
-                posix.stop_group(child)
+                if not (keeps_helpers and child.poll() is not None):
+                    posix.stop_group(child)
 
     def _check_cancelled(self) -> None:
         raise_if_interrupted()

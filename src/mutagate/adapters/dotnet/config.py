@@ -1,11 +1,11 @@
 """The user's Stryker.NET config, and which files it mutates."""
 
+import posixpath
 import re
-from pathlib import Path
 from typing import Any, NamedTuple
 
+from mutagate.adapters.dotnet.msbuild import Project
 from mutagate.adapters.stryker.base import find_user_config
-from mutagate.adapters.stryker.dotnet_projects import CSharpProject, project_of
 from mutagate.project.job import Job
 from mutagate.project.port import Port
 from mutagate.system import files, yaml_nodes
@@ -48,19 +48,16 @@ def read_config(job: Job) -> dict[str, Any]:
     return _without_empty_values(config)
 
 
-def mutated_files(port: Port, config: dict[str, Any], projects: list[CSharpProject]) -> dict[str, str]:
-    """The files that the config mutates, each with the spans that it gives, if it gives any."""
+def mutated_files(port: Port, config: dict[str, Any], libraries: list[Project]) -> dict[str, str]:
+    """The compiled files that the config mutates, each with the spans that it gives, if it gives any."""
     patterns = [_parse_pattern(str(text)) for text in config.get("mutate", [])]
     mutated = {}
-    for file in port.files:
-        project = project_of(file, projects)
-        if not file.endswith(".cs") or (project and project.is_test):
-            continue
-        folder = project.path.parent if project else Path()
-        names = [str(port.root / file).lstrip("/"), Path(file).relative_to(folder).as_posix()]
-        spans = _mutated_spans(names, patterns)
-        if spans is not None:
-            mutated[file] = spans
+    for library in libraries:
+        for file in filter(port.files.__contains__, library.compiled):
+            names = [str(port.root / file).lstrip("/"), posixpath.relpath(f"/{file}", f"/{library.path}/..")]
+            spans = _mutated_spans(names, patterns)
+            if spans is not None:
+                mutated[file] = spans
     return mutated
 
 

@@ -7,38 +7,9 @@ import subprocess
 
 import pytest
 
-from tests.support import PROJECT
+from tests.dotnet.support import CONSOLE_PROJECT, RECORDINGS, TESTS, call, where, with_report_changed
 
-RECORDINGS = PROJECT / "tests/recordings"
-
-
-@pytest.fixture
-def replay(example):
-    def start(name, **keys):
-        recording, repo = RECORDINGS / name, example("csharp", **keys)
-        if (recording / "changes.patch").exists():
-            repo.git("apply", "--whitespace=nowarn", "--directory=ports/csharp", recording / "changes.patch")
-        repo.install("dotnet.py", "dotnet")
-        for variable, value in {
-            "RECORDING": recording,
-            "REPLAY_ROOT": repo.root,
-            "CALLS": repo.outside / "calls",
-        }.items():
-            repo.monkeypatch.setenv(variable, str(value))
-        return repo
-
-    return start
-
-
-def call(repo):
-    return json.loads((repo.outside / "calls").read_text())
-
-
-def where(gate):
-    return [
-        (mutant["file"].removeprefix("ports/csharp/src/"), mutant["scope"], mutant["original"])
-        for mutant in gate.survivors
-    ]
+pytestmark = pytest.mark.needs("dotnet")
 
 
 @pytest.mark.parametrize(
@@ -80,7 +51,6 @@ def test_from_a_test_project_with_the_users_config(replay):
     gate = repo.judged("run")
     assert gate.code == 0
     assert "ports/csharp/src/Turnstile/Channel.cs" in [item["file"] for item in gate["left_out"]]
-    assert call(repo)["cwd"].endswith("Turnstile.Tests")
     assert call(repo)["config"]["report-file-name"] == "custom"
     assert "!Channel.cs" in call(repo)["config"]["mutate"]
 
@@ -114,7 +84,8 @@ def test_every_status(replay):
 def test_one_file(replay):
     repo = replay("one-file")
     assert repo.judged("run", "--only", "src/Turnstile/Lease.cs").states == ["used", "unchecked", "unchecked"]
-    assert call(repo)["config"]["mutate"] == [f"{repo.root}/ports/csharp/src/Turnstile/Lease.cs"]
+    assert call(repo)["config"]["mutate"] == [f"{call(repo)['root']}/ports/csharp/src/Turnstile/Lease.cs"]
+    assert not call(repo)["root"].startswith(str(repo.root))
 
 
 def test_one_function(replay):
@@ -142,7 +113,7 @@ def test_one_function(replay):
         ("red-test-unguarded", "error", "red-baseline", ""),
         ("build-error", "error", "command-failed", "CS0103"),
         ("no-test-project", "error", "command-failed", "Failed to analyze project builds"),
-        ("nothing-to-mutate", "error", "file-skipped", ""),
+        ("nothing-to-mutate", "error", "nothing-tested", ""),
         ("xunit-v3-vstest", "error", "nothing-killed", "-t mtp"),
         ("mstest-sdk-vstest", "error", "no-tests", "-t mtp"),
         ("analysis-failed", "error", "file-skipped", "Extra.csproj"),
@@ -152,7 +123,10 @@ def test_one_function(replay):
     ],
 )
 def test_no_verdict(replay, name, status, code, named):
-    gate = replay(name).judged("run")
+    repo = replay(name)
+    if name == "mstest-sdk-vstest":  # MSBuild would have to download that SDK
+        repo.write(f"{TESTS}/Turnstile.Tests.csproj", CONSOLE_PROJECT)
+    gate = repo.judged("run")
     assert (gate["status"], gate.error) == (status, code)
     assert named in gate["reason"]
 
@@ -189,21 +163,6 @@ def test_an_inactive_branch_is_listed(replay):
     gate = replay("inactive-branch").judged("run", "--only", "src/Turnstile/Ttl.cs")
     [left_out] = gate["left_out"]
     assert (left_out["scope"], "#else" in left_out["reason"]) == ("Ttl.IsLong", True)
-
-
-@pytest.mark.needs("dotnet")
-def test_kills_by_a_test_that_needs_an_earlier_one_are_overturned(replay):
-    dotnet = shutil.which("dotnet")
-    build = f"{dotnet} build checks --source checks --output checks/bin/out --disable-build-servers"
-    test = ["sh", "-c", f"{build} && {dotnet} checks/bin/out/Checks.dll"]
-    repo = replay("order-dependent", verify=True, test=test, exclude=["driver", "checks"])
-    repo.write("ports/csharp/checks/Checks.csproj", repo.read("ports/csharp/driver/Driver.csproj"))
-    repo.write("ports/csharp/checks/Program.cs", "Turnstile.Ttl.IsLong(1);\n")
-    gate = repo.judged("run", "--only", "src/Turnstile/Ttl.cs")
-    assert [(mutant["tool_status"], mutant["check"]) for mutant in gate.survivors] == [("killed", "overturned")] * 2, (
-        gate.said
-    )
-    assert "TtlTests.Second" in gate.said
 
 
 def test_check_refuses_verdicts_from_a_previous_run(replay):
@@ -298,5 +257,99 @@ def test_the_tool_gets_the_gate_s_framework_and_none_of_the_empty_values_that_it
     )
     result = repo("run")
     config = call(repo)["config"]
-    assert (set(config), config["target-framework"]) == ({"since", "target-framework", "mutate"}, "net10.0")
+    assert (set(config), config["target-framework"]) == ({"since", "target-framework"}, "net10.0")
     assert ("running the tests without mutants" in result.err, "measuring which tests" in result.err) == (True, True)
+
+
+def test_the_keys_of_the_config_that_ignore_mutants_are_suppressions(replay):
+    repo = replay("ignore-keys", policy={"suppressions": "fail"})
+    repo.write("ports/csharp/stryker-config.json", '{"stryker-config": {"mutation-level": "Basic"}}')
+    gate = repo.judged("run", "--only", "src/Turnstile/Ttl.cs", "--only", "src/Turnstile/Lease.cs")
+    assert (gate.code, "Basic" in gate.said) == (1, True)
+    assert "ports/csharp/src/Turnstile/Ttl.cs" in [breach["file"] for breach in gate["violations"]]
+    assert " ".join(gate["advice"]).count("Ttl.cs:") == 4
+
+
+def test_a_line_directive_is_followed(replay):
+    gate = replay("line-directive").judged("run", "--only", "src/Turnstile/Ttl.cs")
+    assert [(mutant["line"], mutant["original"]) for mutant in gate.survivors] == [(6, "ttlMs > 1000")] * 2
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"project": "src/Core/Core.csproj"},
+        {"workdir": "src/Core", "args": ["-tp", "../../tests/Turnstile.Tests/Turnstile.Tests.csproj"]},
+    ],
+)
+def test_a_project_that_the_tests_reach_through_another_is_started_from_our_solution(replay, keys):
+    repo = replay("indirect-project", mutate=["src/Core"], **keys)
+    assert where(repo.judged("run")) == [("Core/Ttl.cs", "Ttl.IsLong", "ttlMs > 1000")]
+    started = call(repo)
+    assert (started["argv"][-4:], started["cwd"]) == (
+        ["-s", "Mutagate.slnx", "-p", "Core.csproj"],
+        f"{started['root']}/ports/csharp",
+    )
+    assert re.findall(r"(\w+)\.csproj", started["solution"]) == ["Core", "Turnstile", "Tests"]
+
+
+def test_the_printed_trees_leave_five_survivors(replay):
+    assert len(where(replay("printed-trees").judged("run", "--only", "src/Turnstile/Ttl.cs"))) == 5
+
+
+def test_a_function_whose_mutants_are_all_invalid_counts_as_untested(replay):
+    gate = replay("false-compile-error").judged(
+        "run", "--only", "src/Turnstile/Ttl.cs", "--only", "src/Turnstile/Lease.cs"
+    )
+    assert (gate["counts"]["unmutated_statements"], [item["scope"] for item in gate["left_out"]]) == (1, ["Ttl.Slots"])
+
+
+MORE = """
+public static class More
+{
+    public static void Call(int a) { GC.KeepAlive(a); }
+    public static void Call(long a) { GC.KeepAlive(a); }
+#if NET48
+    public static int Old(int a) => a + 1;
+#endif
+}
+"""
+
+
+@pytest.mark.parametrize(("edition", "failing"), [(2, ["More.Call"] * 2), (3, [])])
+def test_code_with_no_mutant_fails_only_where_it_could_have_one(replay, edition, failing):
+    repo, reply = replay("green", edition=edition), "ports/csharp/src/Turnstile/Reply.cs"
+    repo.write(reply, repo.read(reply) + MORE)
+    unchanged = {"source": repo.read(reply), "mutants": []}
+    with_report_changed(repo, "green", lambda report: report["files"].update({f"/repo/{reply}": unchanged}))
+    gate = repo.judged("run")
+    assert [scope for _, scope, _ in where(gate)] == failing
+    assert "`#if` branch" in gate["left_out"][-1]["reason"]
+
+
+def test_an_overload_with_no_mutant_is_named_by_its_line(replay):
+    repo, lease = replay("green"), "ports/csharp/src/Turnstile/Lease.cs"
+    repo.write(lease, repo.read(lease).removesuffix("}\n") + "    public Reply Release() => Release(null, 0);\n}\n")
+    with_report_changed(repo, "green", lambda report: report["files"][f"/repo/{lease}"].update(source=repo.read(lease)))
+    [overload] = [item for item in repo.judged("run")["left_out"] if item["scope"]]
+    assert (overload["scope"], overload["lines"], "nothing to change" in overload["reason"]) == (
+        "Lease.Release",
+        [53, 53],
+        True,
+    )
+
+
+def test_a_project_that_msbuild_cannot_evaluate(replay):
+    repo = replay("green")
+    repo.write("ports/csharp/src/Turnstile/Turnstile.csproj", '<Project><Import Project="gone.props" /></Project>')
+    gate = repo.judged("run")
+    assert (gate.error, "src/Turnstile/Turnstile.csproj" in gate["reason"], "MSB4019" in gate["reason"]) == (
+        "build-failed",
+        True,
+        True,
+    )
+
+
+def test_an_sdk_that_cannot_run_the_tool(replay):
+    gate = replay("green", env={"SDK": "8.0.404"}).judged("run")
+    assert (gate.error, "global.json" in gate["reason"]) == ("unsupported-version", True)

@@ -9,7 +9,8 @@ from mutagate.system.errors import Code, MutagateError
 _FILTERED = "Removed by mutate filter"
 _UNCHANGED = ("Removed by since filter", "Mutant not changed compared to target commit")
 _REUSED = "Result based on previous run"
-_FILTER = re.compile("Removed by (block already covered|mutate|since|method|mutation type|linq expression) filter")
+_HARMLESS_FILTER = re.compile("Removed by (block already covered|mutate|since) filter")
+_CONFIG_FILTER = re.compile("Removed by (method|mutation type|linq expression) filter")
 _NEVER_TESTED = "Only covered by already failing tests"
 
 
@@ -29,19 +30,20 @@ def mutants_in_scope(mutants: list[ReportedMutant], source: str, report: Path) -
         )
     if _FILTERED not in filter_reasons:
         return mutants
-    kept = [mutant for mutant in mutants if (mutant.status, mutant.status_reason) != ("Ignored", _FILTERED)]
-    if all(mutant.status in ("CompileError", "Ignored") for mutant in kept):
-        return []
-    return kept
+    return [mutant for mutant in mutants if (mutant.status, mutant.status_reason) != ("Ignored", _FILTERED)]
 
 
 def was_never_tested(mutant: ReportedMutant) -> bool:
     return mutant.status == "Survived" and (mutant.status_reason or "").startswith(_NEVER_TESTED)
 
 
-def ignored_in_source(reason: str) -> bool:
-    """Any reason but these filters comes from a comment or an attribute."""
-    return not _FILTER.fullmatch(reason)
+def bypasses_review(reason: str) -> bool:
+    """Any reason but these filters comes from a comment, an attribute or the config."""
+    return not _HARMLESS_FILTER.fullmatch(reason)
+
+
+def is_ignored_by_config(reason: str) -> bool:
+    return bool(_CONFIG_FILTER.fullmatch(reason))
 
 
 def is_stub(file: ReportedFile) -> bool:

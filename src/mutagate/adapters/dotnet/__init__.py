@@ -1,0 +1,1 @@
+"""Stryker.NET, with MSBuild to say what the projects hold."""
