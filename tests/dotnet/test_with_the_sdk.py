@@ -82,7 +82,8 @@ def test_a_pull_request_starts_the_tool_once_and_finds_what_it_calls_invalid(rep
         1,
         1,
     )
-    assert [pattern.partition("/Turnstile/")[2].count("{") for pattern in call(repo)["config"]["mutate"]] == [1, 0]
+    of_lease, of_ttl = call(repo)["config"]["mutate"]
+    assert (of_lease.partition("/Lease.cs")[2].count("{"), "/Ttl.cs" in of_ttl) == (1, True)
 
 
 def test_a_restore_that_fails_names_the_project_and_quotes_msbuild(replay):
