@@ -62,22 +62,19 @@ def red(repo):
     return repo
 
 
-def test_approve_a_group_undo_and_quit(red):
+def test_approve_undo_and_decide_for_a_finding(red):
     screen = Screen(red).shows(
         "1 of 5", "function first(a) {", "-   return a > 1;", "+   return a >= 1;", "the sharp test"
     )
     screen.press("e", "todo").shows("1 of 5", "placeholder")
     screen.press("e", "1").shows("1 of 5", "placeholder")
-    screen.press("e", REASON).shows("2 of 5", "One of a group of 3")
+    screen.press("e", REASON).shows("2 of 5", "Tests run last, but none notices").press("d", "Only words.")
+    screen.shows("3 of 5", "One of a finding of 3").press("u").shows("2 of 5").press("s").shows("3 of 5")
     one_entry = red.read("allowlists/app.yaml")
-    screen.press("g").shows("whole group of 3").press("d", "Only words.").shows(
-        "5 of 5", "1 Only words.", f"2 {REASON}"
-    )
+    assert screen.press("g").shows("whole finding of 3").press("d", "Only words.").exit_code() == 0
+    assert "1 approved, 1 skipped, 3 recorded as debt, 0 left" in screen.child.before
     assert [entry["kind"] for entry in red.entries()] == ["equivalent", "debt", "debt", "debt"]
-    screen.press("u").shows("2 of 5")
-    assert red.read("allowlists/app.yaml") == one_entry
-    assert screen.press("q").exit_code() == 0
-    assert "1 approved, 4 left" in screen.child.before
+    assert red.read("allowlists/app.yaml").startswith(one_entry)
 
 
 def test_ctrl_c_keeps_earlier_decisions(red):
@@ -128,13 +125,12 @@ def test_without_a_terminal_it_names_approve(red):
     assert "mutagate approve" in result.err
 
 
-@pytest.mark.parametrize(
-    "source", [SOURCE, 'a = cast("A", x);\nb = 1 > cast("B", y);\ncast("C", "other");\nlog("D");\n']
-)
+@pytest.mark.parametrize("source", [SOURCE, 'a = cast("A", x);\nb = cast("B", y);\ncast("C", "other");\nlog("D");\n'])
 def test_the_gates_own_output_folds_a_group(repo, source):
     out = app(repo, source)("run").out
-    assert "and 2 more of this pattern" in out
-    assert "Approved 3" in repo("approve", "app", "--like", out.partition("--like ")[2][:12], "--reason", REASON).out
+    assert "2 more survivors have this cause" in out
+    for flag in ("--finding", "--like"):
+        assert "approve 3" in repo("approve", "app", flag, out.partition("--finding ")[2][:12], "--dry-run").out
 
 
 def test_a_large_group_is_offered_a_rule(repo):

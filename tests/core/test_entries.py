@@ -140,7 +140,7 @@ def test_the_policy(policy, fields, problem):
 def test_the_defaults_that_the_manual_gives():
     assert (Verify(), Policy().suppressions, Policy().approvers) == (Verify(0.2, 5, 3), "allow", [])
 
-    assert (Policy().require_approver, *JudgeRules("2026-01-01")[1:]) == (False, False, False)
+    assert (Policy().require_approver, *JudgeRules("2026-01-01")[1:]) == (False, False, False, False)
 
 
 @pytest.mark.parametrize(

@@ -39,6 +39,7 @@ def test_the_golden_entry_and_id():
         above=sha("b.tokens+=earned"),
         below=sha("b.tokens=b.burst"),
         body=sha("{b.tokens+=earnedifb.tokens>b.burst{b.tokens=b.burst}}"),
+        signature=sha("earned int"),
         tokens=TokenAnchor(
             statement=sha("if (b . tokens > b . burst) {"),
             at=4,

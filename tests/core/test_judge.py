@@ -174,3 +174,17 @@ def test_a_rule_pays_off_debt_and_leaves_a_review_alone(kind, status, detail, st
 def test_an_inherited_survivor_is_not_unexcused(status, verdict):
     world = World(TEXT, [mutant(TEXT, ">", status=status, is_inherited=True)])
     assert list(judge(world.found, [], JudgeRules(TODAY)).verdicts.values()) == [verdict]
+
+
+@pytest.mark.parametrize(
+    ("status", "entry", "state"),
+    [
+        ("invalid", {}, "stale"),
+        ("survived", {"replacement": "other"}, "stale"),
+        ("timeout", {}, "unchecked"),
+        ("survived", {"anchor": None, "line": "function f() {"}, "unchecked"),
+    ],
+)
+def test_an_entry_for_a_mutant_that_the_tool_does_not_make_goes_stale(status, entry, state):
+    assert ruled(status, "equivalent", entry=entry, unchecked_goes_stale=True)[1][0].state == state
+    assert ruled(status, "equivalent", entry=entry)[1][0].state == "unchecked"

@@ -42,7 +42,7 @@ def test_every_status_has_its_rank():
 def test_a_mutant_is_stored_without_its_defaults():
     assert list(msgspec.to_builtins(MUTANT)) == ["file", "start", "end", "mutator", "replacement", "status"]
     assert list(msgspec.to_builtins(LeftOut("a", None, "why"))) == ["file", "scope", "reason"]
-    assert msgspec.structs.astuple(MUTANT)[6:] == ("", (), (), "", None, None, None, None, None, (), False)
+    assert msgspec.structs.astuple(MUTANT)[6:] == ("", (), (), "", None, None, None, None, None, (), False, "", "")
     assert (MUTANT.edit_key, LeftOut("a", None, "why").lines) == (("a", 1, 2, "M", "x", None), None)
 
 

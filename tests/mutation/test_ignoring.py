@@ -1,5 +1,7 @@
 """A gate's `ignore` rules."""
 
+import sys
+
 import pytest
 
 from tests.adapters.test_go import module
@@ -67,3 +69,49 @@ def test_an_ignored_mutant_is_not_tested_until_its_rule_is_gone(repo):
     assert not mark.exists()
     gate = module(repo, source, tests, **keys).judged("run")
     assert (gate.code, gate["counts"]["reused"], mark.exists()) == (1, 1, True)
+
+
+def test_edition_3_ignores_noise_counts_it_and_keeps_its_entries(repo):
+    app(repo, SOURCE).check()
+    repo("baseline")
+    gate = app(repo, SOURCE, edition=3).check("--strict")
+    assert (gate.code, gate["counts"]["noise"], gate["counts"]["unchecked"]) == (0, 1, 1)
+    assert [(rule["name"], rule["mutants"]) for rule in gate["built_in_rules"]] == [("error-message", 1)]
+    for output_format in ("text", "markdown", "html", "sarif", "junit"):
+        assert "error-message leaves out 1 mutant" in repo("report", "--format", output_format).out
+    repo("prune")
+    for keys in ({"rules_off": ["Error-Message"]}, {"ignore_noise": False}):
+        assert app(repo, SOURCE, edition=3, **keys).check()["counts"]["debt"] == len(ALL)
+    assert app(repo, SOURCE, edition=2, ignore_noise=True).check()["counts"]["noise"] == 1
+
+
+def test_a_stored_mutant_is_tested_once_its_proof_no_longer_holds(repo):
+    repo.monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    repo.write("port/lib.py", "from typing import cast\n\ndef same(a):\n    return cast(int, a)\n")
+    repo.write("port/test_lib.py", "from lib import same\n\ndef test_same():\n    assert same(1) == 1\n")
+    repo.gate("app", tool="mutmut", edition=3, path="port", python=sys.executable)
+    gate = repo.judged("run")
+    assert (gate.code, gate["counts"]["proven_equivalent"]) == (0, 1)
+    repo.edit("port/lib.py", "from typing import cast", "import typing\ncast = typing.cast")
+    assert [mutant["original"] for mutant in repo.judged("run").survivors] == ["int"]
+
+
+def test_one_decision_covers_a_finding_and_writes_an_entry_for_each_mutant(repo):
+    gate = app(repo, "function f(a) {\n  return a > 1 || a < 0;\n}\nfunction g(a) {\n  return a > 2;\n}\n").check()
+    first, second, _ = (mutant["id"] for mutant in gate.survivors)
+    assert [mutant["finding"] for mutant in gate.survivors[:2]] == [first, first]
+    assert repo("report", "--format", "github").out.count("::error") == gate["counts"]["findings"] == 2
+    assert [mutant["id"] for mutant in repo("show", first, "--format", "json").json["same_cause"]] == [second]
+    assert repo("approve", "app", "--finding", second, "--reason", "Never at a limit.").code == 0
+    assert [entry["scope"] for entry in repo.entries()] == ["f", "f"]
+
+
+def test_paid_debt_is_no_warning_for_a_branch(repo):
+    app(repo, "function f(a) {\n  const b = a > 1;\n  return a + 1;\n}\n", edition=3).check()
+    repo("baseline")
+    repo.edit("port/app.ts", "  const b = a > 1;\n", "")
+    repo.commit()
+    repo.edit("port/app.ts", "a + 1", "a + 2")
+    assert repo("run", "--since", "HEAD", "--strict").code == 0
+    assert repo("report", "--format", "github").out == ""
+    assert repo("run", "--strict").code == 1

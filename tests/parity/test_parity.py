@@ -52,7 +52,7 @@ def flaws(gate):
 
 def test_ports_that_agree_pass_and_should_only_scores(parity):
     result = parity()("run")
-    assert (result.code, "6 cells: 6 passed, should 4/8" in result.out) == (0, True)
+    assert (result.code, "6 cells: 6 passed, 4 of 8 optional checks met" in result.out) == (0, True)
 
 
 @pytest.mark.parametrize(

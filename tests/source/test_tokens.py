@@ -4,7 +4,6 @@ import pytest
 
 from mutagate.source.file import Source
 from mutagate.source.spelling import canonical_fragment
-from mutagate.source.surroundings import Surroundings
 
 
 def body(file, text):
@@ -70,49 +69,3 @@ def test_a_replacement_is_compared_without_its_formatting():
     assert canonical_fragment("a.py", "a // 2") != canonical_fragment("a.py", "a // 3")
     assert canonical_fragment("a.py", '"Ab"') != canonical_fragment("a.py", '"ab"')
     assert canonical_fragment("a.py", '" "') != canonical_fragment("a.py", "")
-
-
-def marked(file, text):
-    """The span is between « and »."""
-    start, end = text.index("«"), text.index("»") - 1
-    return Surroundings(Source(file, text.replace("«", "").replace("»", ""))), start, end
-
-
-@pytest.mark.parametrize(
-    ("file", "text", "calls"),
-    [
-        ("a.py", "self.log.info(str(«1»))", ["str", "self.log.info"]),
-        ("a.py", "«log.info(1)»", ["log.info"]),
-        ("a.py", "get(«1»).info(2)", ["get"]),
-        ("a.ts", "retry(() => { «go»; })", []),
-        ("a.ts", "log?.info(«1»)", ["log.info"]),
-        ("a.cs", "class A { void F() { «_log.Warn(1);» } }", ["_log.Warn"]),
-        ("a.php", "f(«1»)", []),
-    ],
-)
-def test_the_calls_around_a_span(file, text, calls):
-    surroundings, *span = marked(file, text)
-    assert surroundings.calls(*span) == calls
-
-
-@pytest.mark.parametrize(
-    ("file", "text", "expected"),
-    [
-        ("a.py", "raise E(«'bad'»)", True),
-        ("a.py", "raise E(f'too big: {«n + 1»}', 3) from None", True),
-        ("a.py", "raise E('too big: %d' % «n»)", True),
-        ("a.py", "message = «'bad'»\nraise E(message)", True),
-        ("a.py", "raise E(«'not_found'», 'no such user')", False),
-        ("a.py", "raise E('no such user', «404»)", False),
-        ("a.py", "«raise E('bad')»", False),
-        ("a.py", "return E(«'bad'»)", False),
-        ("a.py", "message = «'bad'»\nraise E(other)", False),
-        ("a.ts", "throw new Error(«`bad ${n}`»)", True),
-        ("a.cs", 'class A { void F() { throw new E(«"too big"», n); } }', True),
-        ("a.go", 'package a\nvar e = errors.New(«"bad"»)', True),
-        ("a.go", 'package a\nvar e = fmt.Errorf(«"bad: %w"», e)', False),
-    ],
-)
-def test_the_message_of_a_raised_error(file, text, expected):
-    surroundings, *span = marked(file, text)
-    assert surroundings.is_error_message(*span) is expected

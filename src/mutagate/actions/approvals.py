@@ -47,6 +47,7 @@ class SurvivorFilter(NamedTuple):
     scope: str | None
     mutator: str | None
     like: str | None
+    finding: str | None
 
 
 class Approver:
@@ -122,10 +123,13 @@ def select_survivors(result: StoredResult, wanted: SurvivorFilter) -> list[Ident
     is_wanted_file = _file_filter(result.port, wanted.file or "**")
     grouper = Grouper()
     group = grouper.key(result.find(wanted.like)) if wanted.like else None
+    of_finding = {mutant.id for mutant in result.same_finding(wanted.finding)} if wanted.finding else None
     result.require_unchanged(is_wanted_file)
     scopes = scopes_named(wanted.scope or "*", {mutant.scope for mutant in result.record.mutants})
     selected = []
     for survivor in result.assess().survivors:
+        if of_finding is not None and survivor.id not in of_finding:
+            continue
         if wanted.scope and survivor.place.scope.name not in scopes:
             continue
         if wanted.mutator and survivor.mutant.mutator.casefold() != wanted.mutator.casefold():

@@ -64,8 +64,13 @@ class ReviewItem:
     approver: Approver
     mutant: IdentifiedMutant
     record: MutantRecord
-    group_key: str
     earlier: EarlierEntry | None
+    cause: str = ""  # of its finding, in a sentence
+    pattern: str = ""
+
+    @property
+    def finding(self) -> str:
+        return self.record.finding or self.record.id
 
 
 class _Step(NamedTuple):
@@ -82,12 +87,15 @@ def survivors_to_review(result: StoredResult) -> list[ReviewItem]:
     records = {record.id: record for record in result.record.mutants}
     earlier_entries = _earlier_entries(assessment)
     grouper = Grouper()
+    causes = {finding.id: finding.message for finding in result.record.findings}
     items = []
     for mutant in assessment.survivors:
         record = structs.replace(records[mutant.id], witness=result.index.witnesses.get(mutant.id))
         record.before, record.after = excerpt_of(mutant.source, mutant.mutant)
-        items.append(ReviewItem(approver, mutant, record, grouper.key(mutant), earlier_entries.get(mutant.id)))
-    return items
+        earlier, cause = earlier_entries.get(mutant.id), causes.get(record.finding, "")
+        items.append(ReviewItem(approver, mutant, record, earlier, cause, grouper.key(mutant)))
+    ranks = {finding_id: rank for rank, finding_id in enumerate(causes)}
+    return sorted(items, key=lambda item: (ranks.get(item.finding, len(ranks)), item.mutant.id != item.finding))
 
 
 def entries_to_recheck(result: StoredResult) -> list[ReviewItem]:
@@ -98,14 +106,16 @@ def entries_to_recheck(result: StoredResult) -> list[ReviewItem]:
         mutant = entry_result.match.mutant
         if entry_result.recheck and mutant:
             earlier = EarlierEntry(entry_result.match.entry, Relation.RECHECK, "recheck")
-            items.append(ReviewItem(approver, mutant, records[mutant.id], mutant.id, earlier))
+            items.append(ReviewItem(approver, mutant, records[mutant.id], earlier))
     return items
 
 
 def suggested_rule(group: list[ReviewItem], reason: str = "") -> IgnoreRule | None:
-    if len(group) < SMALLEST_GROUP_FOR_A_RULE:
+    """For the mutants of a finding that have the pattern of its first."""
+    alike = [item.mutant.mutant for item in group if item.pattern == group[0].pattern]
+    if len(alike) < SMALLEST_GROUP_FOR_A_RULE:
         return None
-    return rule_for(group[0].approver.port, [item.mutant.mutant for item in group], reason)
+    return rule_for(group[0].approver.port, alike, reason)
 
 
 def suggested_reasons(item: ReviewItem, last_reason: str | None) -> list[str]:
@@ -171,14 +181,14 @@ class ReviewSession:
         return outcomes
 
     def next_group(self) -> list[ReviewItem]:
-        """The next undecided item, followed by the others of its group. Empty when all are decided."""
+        """The next undecided item, followed by the others of its finding. Empty when all are decided."""
         decided = self.outcomes()
         group: list[ReviewItem] = []
         for item in self.items:
             if item in decided:
                 continue
             if not group or (
-                item.approver is group[0].approver and item.group_key == group[0].group_key and not item.earlier
+                item.approver is group[0].approver and item.finding == group[0].finding and not item.earlier
             ):
                 group.append(item)
         return group

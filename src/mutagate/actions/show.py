@@ -26,4 +26,6 @@ def show_mutant(results: list[StoredResult], id_prefix: str) -> ShownMutant:
     if mutant.verdict == "unexcused":
         commands.append(labels.approve_command(gate, mutant))
     entry = next((entry for entry in gate.entries if entry.mutant == mutant.id), None)
-    return ShownMutant(gate.name, mutant, function, entry, commands)
+    cause = next((finding.message for finding in gate.findings if finding.id == mutant.finding), "")
+    others = [other for other in result.same_finding(mutant.id) if other.id != mutant.id]
+    return ShownMutant(gate.name, mutant, function, entry, commands, cause, others)

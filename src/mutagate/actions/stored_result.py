@@ -57,7 +57,7 @@ class StoredResult:
         """By default, against the allowlist as it is on disk."""
         if entries is None:
             entries = read_allowlist(self.port).entries
-        return Assessment(self.index, entries, self.port.gate.judge_rules())
+        return Assessment(self.index, entries, self.port.gate.judge_rules(is_full_run=self.is_full))
 
     def removable_entries(self, assessment: Assessment) -> list[Entry]:
         return assessment.removable(is_current=self.is_current, is_full=self.is_full)
@@ -81,6 +81,13 @@ class StoredResult:
             message = f"`{id_prefix}` starts {len(fitting)} ids, such as {examples}. Give more digits."
             raise MutagateError(Code.UNKNOWN_MUTANT, message)
         return fitting[0]
+
+    def same_finding(self, id_prefix: str) -> list[MutantRecord]:
+        """The named mutant, and the others that have its cause."""
+        named = self.find_record(id_prefix)
+        return [mutant for mutant in self.record.mutants if named.finding and mutant.finding == named.finding] or [
+            named
+        ]
 
     def find(self, id_prefix: str) -> IdentifiedMutant:
         record = self.find_record(id_prefix)

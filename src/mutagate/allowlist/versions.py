@@ -33,6 +33,8 @@ def is_same_approval(one: Entry, other: Entry) -> bool:
 
 def is_for_same_mutant(one: Entry, other: Entry) -> bool:
     """Whether the two differ in their texts and anchors no more than a formatter, or `prune`, accounts for."""
+    if one.anchor and other.anchor and one.anchor.twin and one.anchor.row not in (None, other.anchor.row):
+        return False
     if one.token_anchor and other.token_anchor:
         return _token_position(one) == _token_position(other)
     if one.anchor and other.anchor:

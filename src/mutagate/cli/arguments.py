@@ -196,6 +196,7 @@ def _add_allowlist_commands(command: _AddCommand) -> None:
     )
     approve.add_argument("ids", metavar="ID", nargs="*", help="a mutant's id, or a prefix that only it has")
     approve.add_argument("--reason", metavar="TEXT", help="why no test can kill it")
+    approve.add_argument("--finding", metavar="ID", help="select the unexcused survivors of this mutant's finding")
     approve.add_argument("--file", metavar="GLOB", help="select the unexcused survivors in these files")
     approve.add_argument("--scope", metavar="NAME", help="select those in this function or type")
     approve.add_argument("--mutator", metavar="NAME", help="select those of this mutator")

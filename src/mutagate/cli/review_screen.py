@@ -44,7 +44,7 @@ def review_screen(view: ReviewView, width: int, height: int) -> list[Text]:
     head = [
         line((f" {view.position} ", "bold reverse"), f"  {gate}  ", (record.location, "bold"), f"  {record.scope}"),
         line(f"{record.mutator}  ", (record.id, "yellow"), f"  {labels.status_label(record)}"),
-        line(),
+        line((item.cause, "bold")),
     ]
     foot = [line(), *_context(view), *_group(view), line((view.message, "bold")), *_keys(view)]
     rows_used = sum(1 + max(text.cell_len - 1, 0) // width for text in (*head, *foot))
@@ -113,7 +113,7 @@ def _group(view: ReviewView) -> Iterator[Text]:
     others = view.group[1:]
     if not others:
         return
-    title = "Deciding for the whole group" if view.whole_group else "One of a group"
+    title = "Deciding for the whole finding" if view.whole_group else "One of a finding"
     yield line((f"{title} of {len(view.group)}:", "bold magenta"))
     shown = others if view.whole_group else others[:_MOST_LISTED]  # nobody decides on code that they have not seen
     for other in shown:
@@ -137,7 +137,7 @@ def _keys(view: ReviewView) -> list[Text]:
         decisions["i"] = "add the rule"
     controls = {}
     if len(view.group) > 1:
-        controls["g"] = "only this one" if view.whole_group else f"all {len(view.group)} of the group"
+        controls["g"] = "only this one" if view.whole_group else f"all {len(view.group)} of the finding"
     controls |= {"u": "undo", "o": "open in editor", "q": "quit"}
     return [_key_row(decisions), _key_row(controls)]
 

@@ -75,6 +75,18 @@ class EarlierVersions:
         tokens = derived_token_anchor(entry, places[0]) if places else None
         return structs.replace(tokens, body=UNKNOWN_BODY) if tokens else None
 
+    def with_row(self, entry: Entry, anchor: Anchor, scope: Scope) -> Anchor:
+        """An anchor from before there were rows gets that of the version that was approved."""
+        if anchor.row or scope.source.body(scope.name) == anchor.body:
+            return anchor
+        if anchor.twin is None and len(scope.twins[squeeze(entry.line)].numbers) == 1:
+            return anchor  # this saves reading the history for most entries
+        for version in self._versions_of(entry.file):
+            place = self._place_in(version, entry, anchor)
+            if place and version.body(place.scope.name) == anchor.body:
+                return structs.replace(anchor, row=place.scope.own_row(place.line))
+        return anchor
+
     def tokens_on_line(self, entry: Entry, source: Source) -> tuple[Scope, list[TokenPosition]] | None:
         """For an entry that has no anchor at all: where in `source` the tokens are that were on its line."""
         for version in self._versions_of(entry.file):

@@ -98,12 +98,13 @@ def derived_token_anchor(entry: Entry, place: Place) -> TokenAnchor | None:
 def listed_for_recheck(entry: Entry, approved: Entry) -> Entry:
     """The entry with the bodies that it was approved for, so that bringing it up to date clears no recheck."""
     assert entry.anchor
-    body, clone = UNKNOWN_BODY, False
+    body, clone, signature = UNKNOWN_BODY, False, None
     if approved.anchor:
-        body, clone = approved.anchor.body, approved.anchor.clone
+        body, clone, signature = approved.anchor.body, approved.anchor.clone, approved.anchor.signature
     tokens = entry.anchor.tokens
     if tokens and approved.token_anchor:
         tokens = structs.replace(tokens, body=approved.token_anchor.body, clone=approved.token_anchor.clone)
     elif tokens:
         tokens = structs.replace(tokens, body=UNKNOWN_BODY)
-    return structs.replace(entry, anchor=structs.replace(entry.anchor, body=body, clone=clone, tokens=tokens))
+    anchor = structs.replace(entry.anchor, body=body, clone=clone, signature=signature, tokens=tokens)
+    return structs.replace(entry, anchor=anchor)

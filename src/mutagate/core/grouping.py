@@ -57,16 +57,22 @@ class Grouper:
         self._slots_of = cache(_Slots)
 
     def key(self, identified: IdentifiedMutant) -> str:
+        if key := self.literal_key(identified):
+            return key
+        # Why any other change is harmless depends on the code around it, so only copies of a function share a reason.
         scope, line = identified.place
+        text = scope.texts[line]
+        place = (scope.source.body(scope.name), text, scope.twins[text].rank(line))
+        return short_hash(repr((identified.mutant.status, *place, identified.edit)))
+
+    def literal_key(self, identified: IdentifiedMutant) -> str | None:
+        """Only for a literal that is a whole argument, or an item of a list."""
         edit = identified.edit
-        status = identified.mutant.status
         original = _LITERAL.sub("#", edit.original)
         if _WHOLE_VALUE.fullmatch(original) and (context := self._context(identified)):
             change = (edit.mutator, original, _LITERAL.sub("#", edit.replacement))
-            return short_hash(repr((status, change, context)))
-        # Why any other change is harmless depends on the code around it, so only copies of a function share a reason.
-        text = scope.texts[line]
-        return short_hash(repr((status, scope.source.body(scope.name), text, scope.twins[text].rank(line), edit)))
+            return short_hash(repr((identified.mutant.status, change, context)))
+        return None
 
     def _context(self, identified: IdentifiedMutant) -> tuple[str, int] | None:
         """For a literal: the call and the argument that it is, or the one list that holds it."""

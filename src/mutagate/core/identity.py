@@ -18,6 +18,7 @@ from mutagate.core.token_anchor import Statements, TokenAnchor
 from mutagate.core.twins import Neighbours, TwinMarks, twins_by_text
 from mutagate.source.checkout import Checkout
 from mutagate.source.file import Source
+from mutagate.source.labels import row_at, signature_at
 from mutagate.source.outline import Span
 from mutagate.source.text import count_non_space, short_hash, squeeze
 
@@ -35,6 +36,8 @@ class Anchor(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
     twin: str | None = None
     alike: bool = False
     clone: bool = False
+    row: str | None = None
+    signature: str | None = None
     tokens: TokenAnchor | None = None
 
     @property
@@ -61,6 +64,7 @@ class Scope:
         self.lines = source.scope_lines[name]
         self.texts = {line: squeeze(source.lines[line]) for line in self.lines}
         self.twins = twins_by_text(self.texts, self.neighbours)
+        self._rows: dict[int, str | None] = {}
 
     @cached_property
     def statements(self) -> Statements:
@@ -75,6 +79,17 @@ class Scope:
         above = self._hash(code_lines, bisect_left(code_lines, line) - 1)
         below = self._hash(code_lines, bisect_right(code_lines, line))
         return above, below
+
+    def row_at(self, line: int) -> str | None:
+        if line not in self._rows:
+            self._rows[line] = row_at(self.source, line)
+        return self._rows[line]
+
+    def own_row(self, line: int) -> str | None:
+        """The row or the case that holds a line, unless it holds a twin of that line too."""
+        row = self.row_at(line)
+        twins = self.twins[self.texts[line]].numbers if row else []
+        return row if [self.row_at(twin) for twin in twins].count(row) == 1 else None
 
     def _hash(self, code_lines: list[int], index: int) -> str | None:
         if 0 <= index < len(code_lines) and code_lines[index] in self.texts:
@@ -145,6 +160,8 @@ def anchor_of(place: Place, at: int, span: str | None, tokens: TokenAnchor | Non
         body=body,
         span=span,
         clone=len(scope.source.scopes_by_body[body]) > 1,
+        row=scope.own_row(line),
+        signature=signature_at(scope.source, scope.name, line),
         tokens=tokens,
         **scope.twins[scope.texts[line]].marks(line)._asdict(),
     )

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from mutagate.core.identity import IdentifiedMutant
-from mutagate.core.matching import AMBIGUOUS, SOURCE_GONE, Match
+from mutagate.core.identity import IdentifiedMutant, Place
+from mutagate.core.matching import AMBIGUOUS, SOURCE_GONE, Match, Miss
 from mutagate.core.mutant import DETECTED, UNDETECTED, Kind, Mutant, State, Status, Verdict
 from mutagate.core.rules import JudgeRules
 
@@ -42,9 +42,10 @@ def judge(
     for identified in mutants:
         verdicts[identified.id] = _verdict_without_entry(identified.mutant, rules)
 
+    mutated_lines = {identified.place for identified in mutants}
     entry_results = []
     for match in matches:
-        state = _state(match, rules)
+        state = _state(match, rules, mutated_lines)
         recheck = False
         if state == "used" and match.mutant:
             mutant_id = match.mutant.id
@@ -69,11 +70,20 @@ def _verdict_without_entry(mutant: Mutant, rules: JudgeRules) -> Verdict:
     return "uncounted"
 
 
-def _state(match: Match, rules: JudgeRules) -> State:
+def _has_no_valid_mutant(match: Match, mutated_lines: Container[Place | None]) -> bool:
+    """A line with no mutant at all may be one that this machine does not compile."""
+    if match.mutant:
+        return match.mutant.mutant.status == "invalid"
+    return match.miss is Miss.NOT_REPORTED and match.place in mutated_lines
+
+
+def _state(match: Match, rules: JudgeRules, mutated_lines: Container[Place | None]) -> State:
     entry = match.entry
     if match.miss in SOURCE_GONE or (match.mutant and match.mutant.mutant.status == "killed"):
         return "stale"
     if match.mutant and match.mutant.mutant.is_ignored_by_rule and entry.kind == "debt":
+        return "stale"
+    if rules.unchecked_goes_stale and _has_no_valid_mutant(match, mutated_lines):
         return "stale"
     if match.miss in AMBIGUOUS:
         return "ambiguous"

@@ -10,8 +10,10 @@ from mutagate.core.entry import UNKNOWN_BODY, Entry, derived_token_anchor
 from mutagate.core.identity import Anchor, IdentifiedMutant, Place, Scope, Scopes, former_identity, original_of
 from mutagate.core.source_lookup import SourceLookup
 from mutagate.core.token_anchor import TokenAnchor, TokenPosition
+from mutagate.core.twin_labels import labelled_twin
 from mutagate.core.twin_pairing import paired_twins
 from mutagate.source.file import Source
+from mutagate.source.labels import signature_at
 from mutagate.source.spelling import canonical_fragment
 from mutagate.source.text import squeeze
 
@@ -61,7 +63,12 @@ class Match(Struct, gc=False):
 
     @property
     def needs_recheck(self) -> bool:
-        return self.entry.anchor is not None and not self.is_in_approved_body
+        anchor = self.entry.anchor
+        if anchor is None or self.place is None:
+            return anchor is not None
+        scope, line = self.place
+        has_its_signature = anchor.signature in (None, signature_at(scope.source, scope.name, line))
+        return not (self.is_in_approved_body and has_its_signature)
 
 
 class Matcher:
@@ -105,6 +112,19 @@ class Matcher:
         return self.match_in_scope(entry, entry.anchor, self._scopes.get(source, nested)) if nested else match
 
     def match_in_scope(self, entry: Entry, anchor: Anchor, scope: Scope) -> Match:
+        match = self._match_by_marks(entry, anchor, scope)
+        twins = scope.twins.get(squeeze(entry.line))
+        if twins is None or (match.place and match.place.line not in twins.numbers):
+            return match
+        found = match.place.line if match.place else None
+        line = labelled_twin(scope, twins, found, self._earlier.with_row(entry, anchor, scope))
+        if line == found:
+            return match
+        if line is None:
+            return Match(entry, miss=Miss.SEVERAL_LINES)
+        return structs.replace(self._match_on_line(entry, anchor, Place(scope, line)), tokens=entry.token_anchor)
+
+    def _match_by_marks(self, entry: Entry, anchor: Anchor, scope: Scope) -> Match:
         by_line = self._match_by_line(entry, anchor, scope)
         if self._is_settled_by_line(by_line, anchor):
             return by_line
@@ -167,8 +187,9 @@ class Matcher:
         line = twins.find(anchor.marks)
         if line is None:
             return Match(entry, miss=Miss.SEVERAL_LINES)
+        return self._match_on_line(entry, anchor, Place(scope, line))
 
-        place = Place(scope, line)
+    def _match_on_line(self, entry: Entry, anchor: Anchor, place: Place) -> Match:
         same_start = [mutant for mutant in self._fitting(entry, place) if mutant.edit.at == anchor.at]
         same_span = [mutant for mutant in same_start if mutant.edit.span == anchor.span]
         if same_start and not same_span:

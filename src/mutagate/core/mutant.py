@@ -74,6 +74,8 @@ class Mutant(Struct, omit_defaults=True, gc=False):
     former: FormerEdit | None = None
     proof: tuple[TestId, ...] = ()  # the tests that are enough to detect it, where the lab found fewer than all
     is_inherited: bool = False  # it survives, and the branch that is judged did not bring that about
+    marked_as: str = ""  # the built-in rule that it falls under by its types, which only an engine can see
+    rule: str = ""  # the built-in rule that ignores it
 
     @property
     def edit_key(self) -> tuple[object, ...]:

@@ -11,6 +11,24 @@ from mutagate.system.yaml_schema import StrictStruct
 Count = Annotated[int, Meta(ge=0)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 
+RuleKind = Literal["noise", "proof"]
+RuleName = Literal[
+    "cast-type",
+    "codec-case",
+    "false-to-none",
+    "negative-count",
+    "generated",
+    "logging",
+    "error-message",
+    "warning-message",
+    "help-text",
+    "stacklevel",
+    "metadata",
+    "debug-text",
+    "capacity",
+    "type-alias",
+]
+
 
 class Limits(StrictStruct):
     """The thresholds beyond which a run's results are not trusted."""
@@ -58,3 +76,4 @@ class JudgeRules(NamedTuple):
     today: str
     timeouts_fail: bool = False
     crashes_fail: bool = False
+    unchecked_goes_stale: bool = False  # the mutants are all that the tool makes, so an entry for another is of no use

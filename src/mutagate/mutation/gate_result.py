@@ -13,6 +13,7 @@ from mutagate.core.assessment import Assessment, MutantIndex
 from mutagate.core.mutant import BY_RULE, CHECKABLE, Mutant, ToolResult
 from mutagate.core.run_checks import RunProblemKind, check_run
 from mutagate.mutation.branch.port_diff import BranchSources
+from mutagate.mutation.finding_records import add_findings
 from mutagate.mutation.ignoring import IgnoreRules
 from mutagate.mutation.messages import explain_entry, run_problem_error
 from mutagate.mutation.plan import Extent, RunPlan, mutants_in_scope
@@ -23,9 +24,10 @@ from mutagate.mutation.violations import find_violations
 from mutagate.project.gate_file import MutationGate
 from mutagate.project.port import Port
 from mutagate.record.convert import entry_record, mutant_records
-from mutagate.record.schema import Counts, EntryRecord, GateRecord, RuleRecord
+from mutagate.record.schema import BuiltInRuleRecord, Counts, EntryRecord, GateRecord, RuleRecord
 from mutagate.system.redaction import redactor
 from mutagate.system.text import pluralize
+from mutagate.triage.built_in_rules import BUILT_IN_RULES
 
 
 def skipped_record(port: Port, plan: RunPlan) -> GateRecord:
@@ -42,30 +44,32 @@ def gate_record(port: Port, plan: RunPlan, result: ToolResult, allowlist: Allowl
     mutants = rules.applied(mutants)
     sources = PortSources(port, mutants)
     gaps = tool_of(port).explain_gaps(port, structs.replace(result, mutants=mutants))
-    unmutated = UnmutatedCode(port, plan.selection(port, sources.files), mutants, result.left_out + gaps.left_out)
+    selection = plan.selection(port, sources.files)
+    unmutated = UnmutatedCode(port, selection, mutants, result.left_out + gaps.left_out)
     stand_ins = unmutated.stand_ins() if port.gate.fails_on_unmutated else []
     judges_changes = bool(plan.since) and port.gate.judges_changes
     if judges_changes and plan.since:
         stand_ins = _with_inherited_stand_ins(port, plan.since, stand_ins)
-    needing_entries = [stand_in for stand_in in stand_ins if not rules.fitting(stand_in)]
+    needing_entries = [stand_in for stand_in in stand_ins if not rules.ignored(stand_in)]
     index = MutantIndex(mutants + needing_entries, port.checkout, sources, read_refutations(port))
     mutants = [identified.mutant for identified in index.mutants]
     record = GateRecord(
         name=port.name, tool_version=result.tool_version, partial=plan.partial(), notes=_notes(port, plan, result)
     )
-    problem = check_run(
-        _with_proven_timeouts_as_kills(port, mutants), port.gate.limits, full=plan.extent is Extent.PERIMETER
-    )
+    is_full = plan.extent is Extent.PERIMETER
+    problem = check_run(_with_proven_timeouts_as_kills(port, mutants), port.gate.limits, full=is_full)
     if problem and problem.kind is RunProblemKind.NONE_KILLED and (plan.names_single_mutants or judges_changes):
         problem = None  # they were chosen for being likely to survive
     if problem and problem.kind is RunProblemKind.PENDING:
         return record.with_error(run_problem_error(problem, tool_of(port)))
-    assessment = Assessment(index, allowlist.entries, port.gate.judge_rules())
+    assessment = Assessment(index, allowlist.entries, port.gate.judge_rules(is_full_run=is_full))
     record.complete = True
     record.mutants = mutant_records(assessment, redactor({**os.environ, **port.env}))
     record.entries = _entry_records(assessment, allowlist, port)
     ignored = [mutant for mutant in mutants if mutant.is_ignored_by_rule]
-    record.ignore_rules = _rule_records(port, rules, ignored + stand_ins, is_full=plan.extent is Extent.PERIMETER)
+    record.ignore_rules = _rule_records(port, rules, ignored + stand_ins, is_full=is_full)
+    record.built_in_rules = _built_in_rule_records(mutants)
+    add_findings(record, assessment, selection)
     record.left_out = unmutated.left_out()
     record.violations = find_violations(port, allowlist, sources.all_sources(), mutants)
     record.counts = _counts(record, *unmutated.statement_counts())
@@ -114,6 +118,10 @@ def _advice(record: GateRecord, port: Port) -> list[str]:
             f"About {pluralize(record.partial.left_at_risk, 'more mutant')} may have lost a kill, and went untested. "
             f"Raise `at_risk` in the gate file, or store verdicts with `mutagate run {port.name}` on the main branch."
         )
+    if paid := sum(map(record.is_only_paid_debt, record.entries)):
+        advice.append(
+            f"`mutagate prune {port.name}` removes {pluralize(paid, 'entry', 'entries')} for debt that is gone."
+        )
     if port.gate.edition is None:
         advice.append(f"Add `edition: 2` to the gate file for stricter defaults: {tool_of(port).edition_2_adds}.")
     return advice
@@ -152,6 +160,12 @@ def _rule_records(port: Port, rules: IgnoreRules, mutants: list[Mutant], *, is_f
     return records
 
 
+def _built_in_rule_records(mutants: list[Mutant]) -> list[BuiltInRuleRecord]:
+    counts = Counter(mutant.rule for mutant in mutants)
+    rules = (rule for rule in BUILT_IN_RULES if counts[rule.name])
+    return [BuiltInRuleRecord(rule.name, rule.kind, rule.reason, counts[rule.name]) for rule in rules]
+
+
 def _counts(record: GateRecord, statements: int, unmutated_statements: int) -> Counts:
     checks = Counter(mutant.check for mutant in record.mutants if mutant.check or mutant.status in CHECKABLE)
     statuses = Counter(mutant.status for mutant in record.mutants)
@@ -182,6 +196,9 @@ def _counts(record: GateRecord, statements: int, unmutated_statements: int) -> C
         ignored_by_rule=sum(
             mutant.status == "ignored" and mutant.detail.startswith(BY_RULE) for mutant in record.mutants
         ),
+        noise=sum(rule.mutants for rule in record.built_in_rules if rule.kind == "noise"),
+        proven_equivalent=sum(rule.mutants for rule in record.built_in_rules if rule.kind == "proof"),
+        findings=len({mutant.finding for mutant in record.survivors}),
         stale_rules=sum(rule.stale for rule in record.ignore_rules),
         left_out=len(record.left_out),
         unmutated=statuses["unmutated"],
@@ -205,8 +222,9 @@ def _failures(record: GateRecord, gate: MutationGate, *, strict: bool) -> list[s
         failures.append(pluralize(counts["refuted"], "refuted entry", "refuted entries"))
     if counts["stale_rules"] and strict:
         failures.append(pluralize(counts["stale_rules"], "stale rule"))
-    if counts["stale"] and strict:
-        failures.append(pluralize(counts["stale"], "stale entry", "stale entries"))
+    stale = counts["stale"] - (sum(map(record.is_only_paid_debt, record.entries)) if gate.judges_changes else 0)
+    if stale and strict:
+        failures.append(pluralize(stale, "stale entry", "stale entries"))
     if counts["recheck"] and gate.recheck == "fail":
         failures.append(pluralize(counts["recheck"], "entry to recheck", "entries to recheck"))
     if record.violations:

@@ -77,7 +77,7 @@ def explain_entry(assessment: Assessment, result: EntryResult, gate: str) -> str
     if match.miss:
         return f"{_MISSES[match.miss]}."
     if match.mutant and result.state != "used":
-        return _explain_mismatch(match.entry.kind, match.mutant.mutant, gate)
+        return _explain_mismatch(match.entry.kind, match.mutant.mutant, gate, is_stale=result.state == "stale")
     return ""
 
 
@@ -97,11 +97,15 @@ def _how_to_approve(gate: str, candidates: list[str]) -> str:
     return command
 
 
-def _explain_mismatch(kind: Kind, mutant: Mutant, gate: str) -> str:
+def _explain_mismatch(kind: Kind, mutant: Mutant, gate: str, *, is_stale: bool) -> str:
     if mutant.status == "killed":
         killer = next(iter(mutant.killed_by), "a test")
         conclusion = "this debt is paid" if kind == "debt" else f"this {kind} entry was wrong"
         return f"{conclusion}: {killer} now kills its mutant. `mutagate prune {gate}` removes it."
+    if mutant.rule:  # the entry is kept, for the day that the rule is turned off
+        return ""
+    if mutant.status == "invalid" and is_stale:
+        return f"its mutant does not compile. `mutagate prune {gate}` removes it."
     if mutant.is_ignored_by_rule and kind == "debt":
         return f"a rule now ignores its mutant. `mutagate prune {gate}` removes it."
     if mutant.status == "no_coverage":

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Meta
 
 from mutagate.core.policy import reason_problem
-from mutagate.core.rules import IgnoreRule, JudgeRules, Limits, Policy, Verify
+from mutagate.core.rules import IgnoreRule, JudgeRules, Limits, Policy, RuleKind, RuleName, Verify
 from mutagate.system import files, yaml_nodes, yaml_schema
 from mutagate.system.clock import today
 from mutagate.system.errors import Code, MutagateError
@@ -48,6 +48,8 @@ class MutationGate(BaseGate, kw_only=True):
     inputs: list[str] = []
     ignore_changes: list[str] = []
     ignore: list[IgnoreRule] = []
+    ignore_noise: bool | None = None
+    rules_off: list[RuleName] = []
     audit: Annotated[int, Meta(ge=0)] = 20
     judge: Literal["changes", "selection"] | None = None
     at_risk: Annotated[int, Meta(ge=0)] = 40
@@ -65,10 +67,25 @@ class MutationGate(BaseGate, kw_only=True):
         return (self.edition or 1) >= 2
 
     @property
+    def has_edition_3(self) -> bool:
+        return (self.edition or 1) >= 3
+
+    @property
+    def reads_noise_from_syntax(self) -> bool:
+        """Whether the built-in rules hold in full. `ignore_noise: true` means less in an older Go gate."""
+        return self.has_edition_3 or (self.ignore_noise is True and self.tool != "go")
+
+    def uses(self, name: RuleName, kind: RuleKind) -> bool:
+        """Whether a built-in rule is on."""
+        if name in self.rules_off:
+            return False
+        return self.has_edition_3 if kind == "proof" else self.ignore_noise is not False
+
+    @property
     def judges_changes(self) -> bool:
         """Whether, with --since, only what the branch introduced can block."""
         if self.judge is None:
-            return (self.edition or 1) >= 3
+            return self.has_edition_3
         return self.judge == "changes"
 
     @property
@@ -81,8 +98,13 @@ class MutationGate(BaseGate, kw_only=True):
         """A file that the tool writes on every run, relative to `workdir`."""
         return None
 
-    def judge_rules(self) -> JudgeRules:
-        return JudgeRules(today(), timeouts_fail=self.timeouts == "fail", crashes_fail=self.crashes == "fail")
+    def judge_rules(self, *, is_full_run: bool = False) -> JudgeRules:
+        return JudgeRules(
+            today(),
+            timeouts_fail=self.timeouts == "fail",
+            crashes_fail=self.crashes == "fail",
+            unchecked_goes_stale=is_full_run and self.has_edition_3,
+        )
 
 
 G = TypeVar("G", bound=BaseGate)
@@ -98,7 +120,7 @@ _PATHS = (
     "inputs",
     "ignore_changes",
 )
-_CHOICES = ("tool", "timeouts", "crashes", "recheck", "unmutated", "runner", "judge")
+_CHOICES = ("tool", "timeouts", "crashes", "recheck", "unmutated", "runner", "judge", "rules_off")
 
 
 def read_gate(path: Path, root: Path, gate_types: Mapping[str, type[G]]) -> G:
@@ -161,6 +183,8 @@ def _normalized(key: str, value: object) -> object:
         return [_normalized(key, item) for item in value]
     if key in _PATHS and isinstance(value, str):
         return value.strip().replace("\\", "/").removeprefix("./") or "."
+    if key in _CHOICES and isinstance(value, list):
+        return [_normalized(key, item) for item in value]
     if key in _CHOICES and isinstance(value, str):
         return value.strip().lower()
     return value

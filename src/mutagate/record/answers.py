@@ -40,6 +40,8 @@ class ShownMutant(Struct):
     function: str | None  # its text, unless the file has changed since the result
     entry: EntryRecord | None
     next_commands: list[str]
+    cause: str  # of its finding, in a sentence
+    same_cause: list[MutantRecord]  # the other survivors of its finding
 
 
 class Approved(Struct):

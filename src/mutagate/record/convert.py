@@ -57,6 +57,7 @@ def mutant_records(assessment: Assessment, redact: Callable[[str], str]) -> list
             check=mutant.check,
             tool_status=mutant.tool_status,
             former=mutant.former,
+            rule=mutant.rule,
         )
         if record.verdict in UNDETECTED_VERDICTS:
             record.before, record.after = excerpt_of(source, mutant)
@@ -127,5 +128,6 @@ def _mutant(record: MutantRecord, source: Source) -> Mutant:
         check=record.check,
         tool_status=record.tool_status,
         former=record.former,
+        rule=record.rule,
         is_inherited=record.verdict == "inherited",
     )

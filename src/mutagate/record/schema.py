@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, TypedDict
 from msgspec import Meta, Struct, structs
 
 from mutagate.core.mutant import CheckResult, FormerEdit, Kind, LeftOut, State, Status, Verdict
-from mutagate.core.rules import IgnoreRule
+from mutagate.core.rules import IgnoreRule, RuleKind
 from mutagate.core.witness import Witness
 from mutagate.system.errors import MutagateError, explain
 from mutagate.system.process.log import Command
@@ -55,6 +55,9 @@ class Counts(TypedDict, total=False):
     recheck: int
     refuted: int
     ignored_by_rule: int  # among `ignored`
+    noise: int  # among `ignored`, by the built-in rules for noise
+    proven_equivalent: int  # among `ignored`, by the built-in proofs
+    findings: int  # of the unexcused survivors
     stale_rules: int
     left_out: int
     unmutated: int
@@ -110,10 +113,12 @@ class MutantRecord(Struct, omit_defaults=True, gc=False):
     check: CheckResult | None = None  # what the project's own tests made of the tool's status
     tool_status: Status | None = None  # the tool's status, where `status` differs from it
     former: FormerEdit | None = None
+    rule: str = ""  # the built-in rule that ignores it
     # The rest only for mutants that no test detected.
     before: tuple[str, ...] = ()
     after: tuple[str, ...] = ()
     pattern: str = ""
+    finding: str = ""  # the id of the most telling of the survivors that have the same cause and verdict
     siblings: tuple[Sibling, ...] = ()
     witness: Witness | None = None
 
@@ -170,6 +175,23 @@ class RuleRecord(Struct):
     rule: IgnoreRule
     mutants: int
     stale: bool
+
+
+class BuiltInRuleRecord(Struct):
+    """A built-in rule that ignores some mutants of the run."""
+
+    name: str
+    kind: RuleKind
+    reason: str
+    mutants: int
+
+
+class FindingRecord(Struct):
+    """The cause of the survivors that name this id as their `finding`."""
+
+    id: str
+    cause: str
+    message: str
 
 
 class Weakening(Struct, frozen=True):
@@ -268,6 +290,8 @@ class GateRecord(Struct, kw_only=True):
     violations: list[Violation] = []
     left_out: list[LeftOut] = []
     ignore_rules: list[RuleRecord] = []
+    built_in_rules: list[BuiltInRuleRecord] = []
+    findings: list[FindingRecord] = []  # the likeliest gaps first, and those in changed code before all others
     cells: list[Cell] = []
     code_digest: str | None = None  # of the gate file, and the port's sources and tests
     sources: dict[str, str] = {}  # the digest of each file that has mutants
@@ -284,6 +308,11 @@ class GateRecord(Struct, kw_only=True):
     def used_entries(self) -> dict[str | None, EntryRecord]:
         """By the id of the mutant that each excuses."""
         return {entry.mutant: entry for entry in self.entries if entry.state == "used"}
+
+    def is_only_paid_debt(self, entry: EntryRecord) -> bool:
+        """Whoever paid it, that is nothing to warn the author of a branch about."""
+        is_for_a_branch = self.partial is not None and self.partial.since is not None
+        return is_for_a_branch and entry.kind == "debt" and entry.state == "stale" and entry.move is None
 
     def with_error(self, error: MutagateError) -> "GateRecord":
         reason = well_formed(explain(error))

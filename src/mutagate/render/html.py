@@ -23,18 +23,19 @@ def encoded_page(record: RunRecord, sources: Sources) -> bytes:
     run = {"id": record.run_id, "status": record.status, "started": record.started, "git": record.git}
     findings = {
         "weakenings": list(map(_weakening, record.weakenings)),
-        "gates": [_gate(gate, sources) for gate in record.gates],
+        "gates": [_gate(gate, sources) for gate in labels.worst_first(record.gates)],
     }
     data = escape_json(msgspec.json.encode(run | findings)).replace(b"<", b"\\u003c")
     folder = resources.files(__package__) / "page"
-    page, style, script = (folder.joinpath(name).read_bytes() for name in ("page.html", "page.css", "page.js"))
+    page, style = (folder.joinpath(name).read_bytes() for name in ("page.html", "page.css"))
+    script = b"\n".join(file.read_bytes() for file in sorted(folder.joinpath("script").iterdir(), key=str))
     return page.replace(b"/*STYLE*/", style).replace(b"/*SCRIPT*/", script).replace(b"/*DATA*/", data)
 
 
-_GATE_FIELDS = ("name", "tool", "tool_version", "status", "reason", "counts", "violations")
+_GATE_FIELDS = ("name", "tool", "tool_version", "status", "reason", "counts", "violations", "allowlist")
 _MUTANT_FIELDS = ("id", "line", "column", "end_line", "end_column", "scope", "mutator", "verdict", "before", "after")
-_ENTRY_FIELDS = ("file", "scope", "line", "original", "replacement", "kind", "reason", "mutant")
-_APPROVAL_FIELDS = ("approved_by", "approved_on", "expires")
+_ENTRY_FIELDS = ("file", "scope", "line", "mutator", "original", "replacement", "kind", "reason", "mutant")
+_APPROVAL_FIELDS = ("approved_by", "approved_on", "expires", "allowlist_file", "allowlist_line")
 
 
 def _gate(gate: GateRecord, sources: Sources) -> dict[str, object]:
@@ -42,6 +43,7 @@ def _gate(gate: GateRecord, sources: Sources) -> dict[str, object]:
         "summary": labels.summary_line(gate),
         "remarks": list(filter(None, [labels.coverage_line(gate), *labels.remarks(gate)])),
         "notes": [*gate.notes, *gate.advice, *(f"Timeout at {text}" for text in labels.timeout_lines(gate))],
+        "findings": [(finding.id, finding.message) for finding in gate.findings],
         "files": _files(gate, sources),
         "entries": list(map(_entry, gate.entries)),
         "left_out": [*labels.left_out_lines(gate), *(f"Ignore rule {text}" for text in labels.rule_lines(gate))],
@@ -60,7 +62,7 @@ def _section_with_the_cause(gate: GateRecord) -> str:
     if gate.status != "failed":
         return "gaps"
     if gate.survivors:
-        return "files"
+        return "findings"
     if gate.violations or gate.counts.get("stale_rules"):
         return "gaps"
     return "parity" if gate.cells else "entries"
@@ -102,6 +104,7 @@ def _matrix(matrix: Matrix) -> dict[str, object]:
 
 def _mutant(gate: GateRecord, mutant: MutantRecord, entry: EntryRecord | None) -> dict[str, object]:
     data = _fields(mutant, _MUTANT_FIELDS) | {
+        "finding": mutant.finding,
         "change": labels.change(mutant),
         "status_label": labels.status_label(mutant),
         "tests": mutant.covered_by[:5],

@@ -74,6 +74,8 @@ def _cases(gate: GateRecord) -> Iterator[_Case]:
     if not (gate.status == "failed" and has_failing_case):
         summary = [*(gate.reason or gate.status).split("\n"), labels.summary_line(gate), *labels.remarks(gate)]
         yield _Case(gate.name, "gate", _TAGS.get(gate.status, "error"), summary)
+    if rules := labels.rule_lines(gate):
+        yield _Case(gate.name, "ignore rules", None, rules)
     for mutant in gate.mutants:
         if mutant.verdict == "unexcused":
             yield _mutant_case(gate, mutant, "failure", labels.status_label(mutant))

@@ -1,5 +1,6 @@
 """The short texts that several formats share."""
 
+import itertools
 import json
 import math
 import shlex
@@ -18,13 +19,16 @@ Sources = Mapping[str, str]
 """The text of each mutated file, as the run saw it."""
 
 _STATUS_WORDS = {"no_coverage": "not covered", "timeout": "timed out", "unmutated": "has no mutant"}
-_SMALLEST_GROUP = 3
 _LONGEST_WITNESS = 600
+_OUTCOMES = (
+    *("timeout", "excused", "debt", "unexcused", "inherited"),
+    *("crashed", "invalid", "ignored", "noise", "proven_equivalent"),
+)
 
 
 def entries_to_look_at(gate: GateRecord) -> list[EntryRecord]:
     entries = []
-    for entry in gate.entries:
+    for entry in itertools.filterfalse(gate.is_only_paid_debt, gate.entries):
         is_flagged = entry.recheck or entry.move or entry.sibling_killed
         contradicts_its_mutant = entry.mutant and entry.message
         if entry.state not in ("used", "unchecked") or is_flagged or contradicts_its_mutant:
@@ -171,29 +175,19 @@ def rule_line(record: RuleRecord) -> str:
 
 
 def rule_lines(gate: GateRecord) -> list[str]:
-    return [rule_line(record) for record in gate.ignore_rules if record.mutants or record.stale]
+    lines = [rule_line(record) for record in gate.ignore_rules if record.mutants or record.stale]
+    for rule in gate.built_in_rules:
+        mutants = pluralize(rule.mutants, "mutant")
+        effect = f"proves {mutants} equivalent" if rule.kind == "proof" else f"leaves out {mutants} as noise"
+        lines.append(f"{rule.name} {effect}: {rule.reason}")
+    return lines
 
 
-def approve_command(gate: GateRecord, mutant: MutantRecord, *, group: bool = False) -> str:
-    selector = f"--like {mutant.id}" if group else mutant.id
+def approve_command(gate: GateRecord, mutant: MutantRecord) -> str:
+    selector = mutant.id
     if mutant.witness:
         selector += " --kind debt"
     return f'mutagate approve {shlex.quote(gate.name)} {selector} --reason "<why>"'
-
-
-def groups(mutants: list[MutantRecord]) -> list[list[MutantRecord]]:
-    """The mutants in order, those of one pattern together where there are enough of them."""
-    by_pattern: dict[str, list[MutantRecord]] = {}
-    for mutant in mutants:
-        by_pattern.setdefault(mutant.pattern or mutant.id, []).append(mutant)
-    ordered = []
-    for mutant in mutants:
-        group = by_pattern[mutant.pattern or mutant.id]
-        if len(group) < _SMALLEST_GROUP:
-            ordered.append([mutant])
-        elif group[0] is mutant:
-            ordered.append(group)
-    return ordered
 
 
 def summary_line(gate: GateRecord) -> str:
@@ -243,7 +237,7 @@ def _parity_summary(gate: GateRecord) -> str:
     statuses = Counter[str](cell.status for cell in gate.cells)
     parts = _nonzero(statuses, ("passed", "failed", "error", "unsupported", "not_run"))
     if total := sum(cell.should_total for cell in gate.cells):
-        parts.append(f"should {sum(cell.should_passed for cell in gate.cells)}/{total}")
+        parts.append(f"{sum(cell.should_passed for cell in gate.cells)} of {total} optional checks met")
     return f"{pluralize(len(gate.cells), 'cell')}: {', '.join(parts)}"
 
 
@@ -253,9 +247,10 @@ def _mutation_summary(gate: GateRecord) -> str:
     mutants = [mutant for mutant in gate.mutants if mutant.status != "unmutated"]
     for mutant in mutants:
         outcomes[mutant.verdict if mutant.verdict in UNDETECTED_VERDICTS else mutant.status] += 1
-    others = _nonzero(
-        outcomes, ("timeout", "excused", "debt", "unexcused", "inherited", "crashed", "invalid", "ignored")
-    )
+    for rule in gate.built_in_rules:
+        outcomes["proven_equivalent" if rule.kind == "proof" else "noise"] += rule.mutants
+        outcomes["ignored"] -= rule.mutants
+    others = _nonzero(outcomes, _OUTCOMES)
     summary = f"{pluralize(len(mutants), 'mutant')}: " + ", ".join([f"{outcomes['killed']} killed", *others])
     functions = Counter[str](mutant.verdict for mutant in gate.mutants if mutant.status == "unmutated")
     if functions:
@@ -281,3 +276,8 @@ def _how_narrowed(partial: Partial) -> str:
     if partial.shard:
         flags.append("shard {}/{}".format(*partial.shard))
     return ", ".join(flags) or "only the named code"
+
+
+def worst_first(gates: list[GateRecord]) -> list[GateRecord]:
+    """Those that stop the run come first."""
+    return sorted(gates, key=lambda gate: gate.informational or gate.status in ("passed", "skipped"))

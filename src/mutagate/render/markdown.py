@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
 
-from mutagate.record.schema import GateRecord, MutantRecord, RunRecord, Weakening
+from mutagate.record.schema import GateRecord, RunRecord, Weakening
 from mutagate.render import labels
 from mutagate.render.escape import escape_controls
+from mutagate.render.findings import ShownFinding, findings_of
 from mutagate.render.labels import Sources
 from mutagate.render.matrix import Matrix, cell_details, cell_text, matrices
 from mutagate.system.text import pluralize
@@ -15,7 +15,6 @@ from mutagate.system.text import pluralize
 MOST_BYTES = 1_000_000
 
 _HEADING_BYTES = 500
-_MOST_OF_A_GROUP = 50
 _SPECIAL = re.compile(r"[\\`*_\[\]|~#@$!]")
 
 
@@ -30,13 +29,6 @@ def fenced(lines: Sequence[str], language: str = "text") -> str:
     return f"{fence}{language}\n{body}\n{fence}\n"
 
 
-class _Block(NamedTuple):
-    """A piece of the page that is shown whole or not at all."""
-
-    text: str
-    items: int = 1  # how many findings it stands for
-
-
 def render(record: RunRecord, sources: Sources, most_bytes: int = MOST_BYTES) -> str:
     heading = f"## mutagate: {record.status}"
     pieces = [f"{heading}\n"]
@@ -45,7 +37,7 @@ def render(record: RunRecord, sources: Sources, most_bytes: int = MOST_BYTES) ->
         pieces += _fitting(list(map(_weakening, record.weakenings)), most_bytes // 2)
     pieces.append(_summary_table(record))
     sections = {}
-    for gate in record.gates:
+    for gate in labels.worst_first(record.gates):
         if blocks := list(_blocks(gate)):
             sections[gate.name] = blocks
     room_for_each = (most_bytes - len("\n".join(pieces).encode())) // max(len(sections), 1) - _HEADING_BYTES
@@ -54,16 +46,16 @@ def render(record: RunRecord, sources: Sources, most_bytes: int = MOST_BYTES) ->
     return "\n".join(pieces)
 
 
-def _weakening(weakening: Weakening) -> _Block:
+def _weakening(weakening: Weakening) -> str:
     text = f"**{weakening.kind}** {escape(labels.weakening_line(weakening))}\n"
     if weakening.code:
         text += f"\n{fenced(weakening.code, 'diff')}"
-    return _Block(text)
+    return text
 
 
 def _summary_table(record: RunRecord) -> str:
     table = "| gate | status | result |\n|---|---|---|\n"
-    for gate in record.gates:
+    for gate in labels.worst_first(record.gates):
         parts = [
             labels.summary_line(gate),
             labels.coverage_line(gate),
@@ -78,46 +70,42 @@ def _table_row(cells: Iterable[str]) -> str:
     return f"| {' | '.join(map(escape, cells))} |\n"
 
 
-def _fitting(blocks: list[_Block], room: int) -> Iterator[str]:
+def _fitting(blocks: list[str], room: int) -> Iterator[str]:
+    """A block is shown whole or not at all."""
     for index, block in enumerate(blocks):
-        room -= len(block.text.encode()) + 1
+        room -= len(block.encode()) + 1
         if room < 0:
-            cut = sum(rest.items for rest in blocks[index:])
-            yield f"{pluralize(cut, 'more item')} left out; report.json has all.\n"
+            yield f"{pluralize(len(blocks) - index, 'more item')} left out; report.json has all.\n"
             return
-        yield block.text
+        yield block
 
 
-def _blocks(gate: GateRecord) -> Iterator[_Block]:
+def _blocks(gate: GateRecord) -> Iterator[str]:
     if gate.is_broken:
-        yield _Block(fenced((gate.reason or "").split("\n")))
-    for group in labels.groups(gate.survivors):
-        yield _Block(_survivors(gate, group), len(group))
+        yield fenced((gate.reason or "").split("\n"))
+    for finding in findings_of(gate):
+        yield _finding(gate, finding)
     for matrix in matrices(gate):
-        yield _Block(_matrix_table(matrix))
+        yield _matrix_table(matrix)
     for cell in gate.cells:
         if cell.status != "passed":
-            yield _Block(f"{escape(f'{cell.scenario}, {cell.label}')}:\n\n{fenced(cell_details(cell))}")
+            yield f"{escape(f'{cell.scenario}, {cell.label}')}:\n\n{fenced(cell_details(cell))}"
     items = list(_list_items(gate))
     for item in items[:-1]:
-        yield _Block(f"- {escape(item)}")
+        yield f"- {escape(item)}"
     if items:
-        yield _Block(f"- {escape(items[-1])}\n")
+        yield f"- {escape(items[-1])}\n"
 
 
-def _survivors(gate: GateRecord, group: list[MutantRecord]) -> str:
-    first, *others = group
-    text = f"**{escape(first.location)}** {escape(f'{first.mutator}, {first.id}: {labels.status_label(first)}')}\n\n"
+def _finding(gate: GateRecord, finding: ShownFinding) -> str:
+    first = finding.first
+    text = f"**{escape(first.location)}** {escape(finding.message)}\n\n"
     text += fenced(labels.diff_lines(first.before, first.after), "diff")
-    for item in labels.evidence(first):
+    about = f"{first.mutator}, {first.id}: {labels.status_label(first)}. {finding.count_of_others}"
+    text += f"\n{escape(about.strip())}\n"
+    for item in finding.evidence:
         text += f"\n- {escape(item)}\n"
-    if others:
-        listed = [f"{other.location} {other.id} {labels.changed_code(other)}" for other in others[:_MOST_OF_A_GROUP]]
-        if len(others) > _MOST_OF_A_GROUP:
-            listed.append("…")
-        text += f"\nAnd {len(others)} more of this pattern:\n\n{fenced(listed)}"
-    command = labels.approve_command(gate, first, group=bool(others))
-    return f"{text}\n{escape(labels.remedy(first))}, or:\n\n{fenced([command], 'sh')}"
+    return f"{text}\n{escape(labels.remedy(first))}, or:\n\n{fenced([finding.approve_command(gate)], 'sh')}"
 
 
 def _matrix_table(matrix: Matrix) -> str:

@@ -33,7 +33,7 @@ def cell_text(cell: Cell) -> str:
     if cell.runs > 1:
         text += f" {cell.passes}/{cell.runs}"
     if cell.should_passed < cell.should_total:
-        text += f" should {cell.should_passed}/{cell.should_total}"
+        text += f", {cell.should_passed} of {cell.should_total} optional checks met"
     if cell.kind in ("suite", "generated") and cell.evidence:
         text += f" ({cell.evidence})"
     return text

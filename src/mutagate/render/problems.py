@@ -1,10 +1,11 @@
-"""A gate's findings as a flat list, for the formats that annotate files."""
+"""A gate's findings and other problems as a flat list, for the formats that annotate files."""
 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from mutagate.record.schema import GateRecord, MutantRecord, RunRecord
 from mutagate.render import labels
+from mutagate.render.findings import ShownFinding, findings_of
 from mutagate.render.matrix import cell_details
 from mutagate.source.text import short_hash
 
@@ -29,7 +30,7 @@ class Problem(NamedTuple):
     mutant: MutantRecord | None = None
 
 
-class _Finding(NamedTuple):
+class _Remark(NamedTuple):
     """A problem that is not a mutant, before it has a title and a fingerprint."""
 
     level: Level
@@ -45,11 +46,11 @@ def gate_problems(gate: GateRecord, prefix: str) -> list[Problem]:
     level: Level = "warning" if gate.informational else "error"
     problems = []
     if gate.is_broken or (gate.status == "failed" and not gate.survivors):
-        problems.append(_problem(gate, _Finding(level, f"gate-{gate.status}", gate.reason or "", gate.gate_file)))
-    for mutant in gate.survivors:
-        problems.append(_survivor_problem(gate, mutant, level))
-    for finding in _other_findings(gate, level):
-        problems.append(_problem(gate, finding))
+        problems.append(_problem(gate, _Remark(level, f"gate-{gate.status}", gate.reason or "", gate.gate_file)))
+    for finding in findings_of(gate):
+        problems.append(_finding_problem(gate, finding, level))
+    for remark in _remarks(gate, level):
+        problems.append(_problem(gate, remark))
     return [problem._replace(file=prefix + problem.file) for problem in problems]
 
 
@@ -78,14 +79,16 @@ def all_problems(record: RunRecord) -> list[Problem]:
     return weakening_problems(record) + sorted(problems, key=lambda problem: problem.level)
 
 
-def _survivor_problem(gate: GateRecord, mutant: MutantRecord, level: Level) -> Problem:
-    summary = f"{labels.change(mutant)}: {labels.status_label(mutant)}."
+def _finding_problem(gate: GateRecord, finding: ShownFinding, level: Level) -> Problem:
+    mutant = finding.first
+    lines = [finding.message, f"{labels.change(mutant)}: {labels.status_label(mutant)}.", *finding.evidence]
+    lines += [finding.count_of_others, f"{labels.remedy(mutant)}, or: {finding.approve_command(gate)}"]
     what_happened = _WHAT_HAPPENED.get(mutant.status, "survived")
     return Problem(
         level=level,
         rule=mutant.mutator,
         title=f"{gate.name}: {mutant.mutator} {what_happened}",
-        message="\n".join([summary, *labels.evidence(mutant), labels.next_step(gate, mutant)]),
+        message="\n".join(filter(None, lines)),
         gate=gate.name,
         fingerprint=mutant.id,
         file=mutant.file,
@@ -94,34 +97,34 @@ def _survivor_problem(gate: GateRecord, mutant: MutantRecord, level: Level) -> P
     )
 
 
-def _other_findings(gate: GateRecord, level: Level) -> Iterator[_Finding]:
+def _remarks(gate: GateRecord, level: Level) -> Iterator[_Remark]:
     for breach in gate.violations:
-        yield _Finding(level, "policy-breach", breach.message, breach.file, breach.line, (breach.line, breach.message))
+        yield _Remark(level, "policy-breach", breach.message, breach.file, breach.line, (breach.line, breach.message))
     for cell in gate.cells:
         if cell.status != "passed":
             message = f"{cell.scenario}, {cell.label}: " + "\n".join(cell_details(cell))
             cell_level: Level = level if cell.blocks_the_gate else "warning"
-            yield _Finding(cell_level, f"parity-{cell.status}", message, cell.file, identity=(cell.label,))
+            yield _Remark(cell_level, f"parity-{cell.status}", message, cell.file, identity=(cell.label,))
     for entry in labels.entries_to_look_at(gate):
         message = f"{labels.entry_title(entry)}: {labels.entry_message(entry)}"
         rule = f"{labels.entry_label(entry)}-entry"
         file = entry.allowlist_file or gate.allowlist or ""
-        yield _Finding("warning", rule, message, file, entry.allowlist_line, (message, entry.mutant))
+        yield _Remark("warning", rule, message, file, entry.allowlist_line, (message, entry.mutant))
     for record in gate.ignore_rules:
         if record.stale:
             message = labels.rule_line(record)
-            yield _Finding("warning", "stale-rule", message, gate.gate_file, identity=(message,))
+            yield _Remark("warning", "stale-rule", message, gate.gate_file, identity=(message,))
 
 
-def _problem(gate: GateRecord, finding: _Finding) -> Problem:
-    rule = finding.rule.replace("_", "-")
+def _problem(gate: GateRecord, remark: _Remark) -> Problem:
+    rule = remark.rule.replace("_", "-")
     return Problem(
-        level=finding.level,
+        level=remark.level,
         rule=rule,
         title=f"{gate.name}: {rule.replace('-', ' ')}",
-        message=finding.message,
-        fingerprint=short_hash(repr((gate.name, rule, finding.file, finding.identity))),
-        file=finding.file,
+        message=remark.message,
+        fingerprint=short_hash(repr((gate.name, rule, remark.file, remark.identity))),
+        file=remark.file,
         gate=gate.name,
-        line=finding.line,
+        line=remark.line,
     )

@@ -38,7 +38,7 @@ def _run(record: RunRecord, gates: list[GateRecord]) -> dict[str, object]:
     notices = []
     for gate in gates:
         problems += gate_problems(gate, record.git_prefix)
-        for remark in labels.remarks(gate):
+        for remark in (*labels.remarks(gate), *labels.rule_lines(gate)):
             notices.append(_notice(f"{gate.name}: {remark}"))
     if len(problems) > _MOST_RESULTS:
         notices.append(_notice(f"{len(problems) - _MOST_RESULTS} more results were left out."))

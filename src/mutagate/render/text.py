@@ -4,16 +4,17 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from mutagate.record.schema import GateRecord, MutantRecord, RunRecord, Weakening
+from mutagate.record.schema import GateRecord, RunRecord, Weakening
 from mutagate.render import labels
 from mutagate.render.escape import escape_controls
+from mutagate.render.findings import findings_of
 from mutagate.render.matrix import Matrix, cell_text, failures, matrices
 from mutagate.source.text import shared_length
 from mutagate.system.text import pluralize
 
 STATUS_STYLES = {"passed": "green", "failed": "bold red", "error": "bold magenta", "skipped": "dim"}
 
-_MOST_GROUPS = 200
+_MOST_FINDINGS = 200
 _MOST_LISTED = 10
 
 Piece = str | tuple[str, str]
@@ -62,13 +63,13 @@ def coloured(removed: list[str], added: list[str], lead: int = 1) -> list[Text]:
 def render(record: RunRecord, path: str) -> Iterator[Text]:
     if record.weakenings:
         yield from _weakenings(record.weakenings)
-    for gate in record.gates:
+    for gate in labels.worst_first(record.gates):
         if details := list(_details(gate)):
             yield line((f"── {gate.name} ".ljust(60, "─"), "bold"))
             yield from details
             yield line()
     width = max((len(gate.name) for gate in record.gates), default=0)
-    for gate in record.gates:
+    for gate in labels.worst_first(record.gates):
         parts = [labels.summary_line(gate), *labels.remarks(gate)]
         if gate.status == "skipped" or (gate.status == "failed" and not gate.survivors):
             parts.append(gate.reason or "")
@@ -83,11 +84,11 @@ def render(record: RunRecord, path: str) -> Iterator[Text]:
 
 def _weakenings(weakenings: list[Weakening]) -> Iterator[Text]:
     yield line((f"── {labels.weakenings_title(weakenings)} ".ljust(60, "─"), "bold yellow"))
-    for weakening in weakenings[:_MOST_GROUPS]:
+    for weakening in weakenings[:_MOST_FINDINGS]:
         yield line((f"  {weakening.kind} ", "yellow"), labels.weakening_line(weakening))
         for text in weakening.code:
             yield line((f"    {text}", {"-": "red", "+": "green"}.get(text[:1], "")))
-    yield from _cut(len(weakenings) - _MOST_GROUPS)
+    yield from _cut(len(weakenings) - _MOST_FINDINGS)
     yield line()
 
 
@@ -95,10 +96,10 @@ def _details(gate: GateRecord) -> Iterator[Text]:
     if gate.is_broken:
         yield from quoted(f"{gate.status}: {gate.reason}", style="bold")
     else:
-        yield from _survivors(gate)
+        yield from _findings(gate)
     for matrix in matrices(gate):
         yield from _matrix(matrix)
-    for breach in gate.violations[:_MOST_GROUPS]:
+    for breach in gate.violations[:_MOST_FINDINGS]:
         yield line(("  policy ", "red"), f"{breach.file}:{breach.line}: {breach.message}")
     yield from _entries(gate)
     crashed = []
@@ -119,42 +120,38 @@ def _details(gate: GateRecord) -> Iterator[Text]:
         yield line(("  note ", "dim"), note)
 
 
-def _survivors(gate: GateRecord) -> Iterator[Text]:
-    groups = labels.groups(gate.survivors)
-    for first, *others in groups[:_MOST_GROUPS]:
-        status = labels.status_label(first)
-        yield line((f"  {first.location}", "bold"), f"  {first.mutator}  ", (first.id, "yellow"), f"  {status}")
+def _findings(gate: GateRecord) -> Iterator[Text]:
+    findings = findings_of(gate)
+    for finding in findings[:_MOST_FINDINGS]:
+        first = finding.first
+        yield line((f"  {first.location}", "bold"), f"  {finding.message}".rstrip())
         yield from diff(first.before, first.after)
-        yield from _evidence(first)
-        if others:
-            yield line((f"    and {len(others)} more of this pattern:", "bold"))
-            for other in others[:_MOST_LISTED]:
-                yield line(f"      {other.location}  ", (other.id, "yellow"), f"  {labels.changed_code(other)}")
-            yield from _cut(len(others) - _MOST_LISTED, "      ")
-        yield line(
-            (f"    {labels.remedy(first)}, or: ", "dim"), labels.approve_command(gate, first, group=bool(others))
-        )
+        yield line(f"    {first.mutator}  ", (first.id, "yellow"), f"  {labels.status_label(first)}")
+        yield from _evidence(finding.evidence)
+        if finding.others:
+            yield line(f"    {finding.count_of_others}")
+        yield line((f"    {labels.remedy(first)}, or: ", "dim"), finding.approve_command(gate))
         yield line()
-    yield from _cut(sum(map(len, groups[_MOST_GROUPS:])))
-    if len(groups) > 1:
-        total = pluralize(len(gate.survivors), "survivor")
+    yield from _cut(len(findings) - _MOST_FINDINGS)
+    if len(gate.survivors) > 1:
+        total = f"{pluralize(len(findings), 'finding')}, with {len(gate.survivors)} survivors"
         yield line(f"  {total}. Go through them with ", (f"mutagate review {gate.name}", "bold"))
 
 
 def _entries(gate: GateRecord) -> Iterator[Text]:
     entries = labels.entries_to_look_at(gate)
     with_siblings = {mutant.id: mutant for mutant in gate.mutants if mutant.siblings and not mutant.witness}
-    for entry in entries[:_MOST_GROUPS]:
+    for entry in entries[:_MOST_FINDINGS]:
         place = f"{entry.allowlist_file or gate.allowlist}:{entry.allowlist_line}"
         yield line((f"  {labels.entry_label(entry)} ", "yellow"), f"{place}  {labels.entry_title(entry)}")
         yield line(f"    {labels.entry_message(entry)}")
         if entry.mutant in with_siblings:
-            yield from _evidence(with_siblings[entry.mutant])
-    yield from _cut(len(entries) - _MOST_GROUPS)
+            yield from _evidence(labels.evidence(with_siblings[entry.mutant]))
+    yield from _cut(len(entries) - _MOST_FINDINGS)
 
 
-def _evidence(mutant: MutantRecord) -> Iterator[Text]:
-    for text in labels.evidence(mutant):
+def _evidence(lines: list[str]) -> Iterator[Text]:
+    for text in lines:
         yield line((f"    {text}", "cyan"))
 
 

@@ -232,7 +232,7 @@ def _parse(port: Port, report: Path) -> ToolResult:
 
 def _with_nothing_to_change(port: Port, analysed: list[str]) -> list[LeftOut]:
     """The reason for whatever has no mutant in the files that the tool has looked at."""
-    is_harmless = (port.gate.edition or 1) >= 3
+    is_harmless = port.gate.has_edition_3
     return [
         LeftOut(file, None, gaps.NOTHING_TO_CHANGE, needs_no_mutant=is_harmless) for file in dict.fromkeys(analysed)
     ]

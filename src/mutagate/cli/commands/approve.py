@@ -22,10 +22,10 @@ from mutagate.system.text import pluralize
 
 def approve(args: Namespace, terminal: Terminal) -> int:
     result = stored_result(args)
-    wanted = SurvivorFilter(args.file, args.scope, args.mutator, args.like)
+    wanted = SurvivorFilter(args.file, args.scope, args.mutator, args.like, args.finding)
     if bool(args.ids) == any(wanted):
         raise MutagateError(
-            Code.BAD_ARGUMENT, "give either ids, or a selection with --file, --scope, --mutator or --like."
+            Code.BAD_ARGUMENT, "give either ids, or a selection with --finding, --file, --scope, --mutator or --like."
         )
     mutants = result.find_all(args.ids) or select_survivors(result, wanted)
     if args.reason is None and not args.dry_run:

@@ -20,10 +20,14 @@ def show(args: Namespace, terminal: Terminal) -> int:
     mutant = shown.mutant
     terminal.say((mutant.location, "bold"), f"  {mutant.scope}  {mutant.mutator}  ", (mutant.id, "yellow"))
     terminal.say(f"{shown.gate}: {labels.outcome(mutant)}")
+    if shown.cause:
+        terminal.say(shown.cause)
     if shown.function:
         terminal.show(line(("  │ ", "dim"), text) for text in shown.function.splitlines())
     if mutant.before:
         terminal.show(diff(mutant.before, mutant.after, indent="  "))
+    for other in shown.same_cause:
+        terminal.say(("same cause ", "dim"), f"{other.location}  ", (other.id, "yellow"), f"  {labels.change(other)}")
     for test in mutant.covered_by[:_MOST_TESTS]:
         terminal.say(("reached by ", "dim"), test)
     if len(mutant.covered_by) > _MOST_TESTS:

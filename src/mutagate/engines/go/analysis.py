@@ -61,7 +61,8 @@ class Analyser:
         selected = self._selected_files(package)
         for name in package.ignored_go_files:
             if name in selected:
-                analysed.settled.left_out.append(LeftOut(selected.pop(name), None, "build constraints exclude it"))
+                left_out = LeftOut(selected.pop(name), None, "build constraints exclude it")
+                analysed.settled.left_out.append(structs.replace(left_out, needs_no_mutant=self._gate.has_edition_3))
         if not selected:
             return analysed
         with self._go.job.runner.open_channel([str(self._engine)], Path(package.dir), {}) as engine:
@@ -69,8 +70,10 @@ class Analyser:
             if listing.problem:
                 analysed.settled.notes.append(self._explain_failed_analysis(package, listing.problem))
             for name, file in selected.items():
-                reason = "it is generated" if name in (listing.generated or ()) else "no operator applies to it"
-                analysed.settled.left_out.append(LeftOut(file, None, reason))  # for whatever in it has no mutant
+                is_generated = name in (listing.generated or ())
+                reason = "it is generated" if is_generated else "no operator applies to it"
+                # This stands for whatever in the file has no mutant.
+                analysed.settled.left_out.append(LeftOut(file, None, reason, needs_no_mutant=is_generated))
             self._plan(engine, _as_mutants(listing.mutants or [], package, selected), analysed)
         return analysed
 
@@ -89,7 +92,7 @@ class Analyser:
         analysed.overlay.update(plans.overlay)
         for index, planned in zip(wanted, plans.mutants, strict=True):
             mutant = mutants[index]
-            if planned.plan == "invalid" or planned.plan == "ignored":
+            if planned.plan == "invalid":
                 analysed.settled.mutants.append(structs.replace(mutant, status=planned.plan, detail=planned.detail))
             else:
                 analysed.pending.append(PendingMutant(analysed.package, planned, mutant))
@@ -126,7 +129,6 @@ class Analyser:
             go_version=f"go{package.module.go_version}" if package.module else "",
             go_arch=self._go.settings.get("GOARCH", ""),
             operators=gate.enabled_operators,
-            keep_noise=not gate.ignore_noise,
             keep_names=gate.has_edition_2,
             isolate=gate.isolate,
             first_site=number * _SITES_PER_PACKAGE + 1,
@@ -159,7 +161,9 @@ def _as_mutants(listed: list[PlannedMutant], package: Package, files: dict[str, 
         offsets = _text_offsets(Path(package.dir, name).read_bytes(), edges)
         for item in in_file:
             start, end = offsets[item.start], offsets[item.end]
-            mutants.append(Mutant(files[name], start, end, item.operator, item.replacement, "pending"))
+            mutants.append(
+                Mutant(files[name], start, end, item.operator, item.replacement, "pending", marked_as=item.noise)
+            )
     return mutants
 
 

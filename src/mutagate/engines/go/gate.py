@@ -10,7 +10,6 @@ class GoGate(MutationGate, kw_only=True):
     """A gate for `tool: go`."""
 
     operators: list[Operator] | None = None
-    ignore_noise: bool = True
     isolate: bool = False
     importers: bool = True
 

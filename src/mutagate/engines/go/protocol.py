@@ -59,7 +59,6 @@ class Request(Struct, rename="pascal", kw_only=True):
     go_version: str
     go_arch: str
     operators: Sequence[Operator]
-    keep_noise: bool
     keep_names: bool  # a mutant is valid even if it leaves a name unused
     isolate: bool
     first_site: int
@@ -74,8 +73,9 @@ class PlannedMutant(Struct, rename="pascal"):
     end: int
     operator: str
     replacement: str
-    plan: Literal["switched", "separate", "invalid", "ignored"]
+    plan: Literal["switched", "separate", "invalid"]
     detail: str
+    noise: str  # the built-in rule that its types put it under
     site: int  # the switch that turns it on
     choice: int
     edge: int  # for a boundary mutant, a site that is reached when the two sides are equal

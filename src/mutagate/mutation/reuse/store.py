@@ -336,7 +336,7 @@ class VerdictStore:
     def _retest_what_is_no_longer_ignored(self) -> None:
         rules = IgnoreRules(self._port)
         for verdict in self._verdicts.values():
-            if verdict.mutant.is_ignored_by_rule and not verdict.stale and not rules.fitting(verdict.mutant):
+            if not verdict.stale and rules.is_no_longer_ignored(verdict.mutant):
                 verdict.stale = "no rule ignores them any longer"
 
     def _new_verdict(self, mutant: Mutant) -> StoredVerdict:

@@ -22,6 +22,8 @@ from mutagate.system.redaction import redactor
 # The keys of a gate that only say how its mutants are judged.
 JUDGING_KEYS = (
     "ignore",
+    "ignore_noise",
+    "rules_off",
     "limits",
     "policy",
     "timeouts",

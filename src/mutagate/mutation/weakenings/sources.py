@@ -13,8 +13,9 @@ from mutagate.source.file import Source
 from mutagate.source.statements import logic_offsets
 from mutagate.source.text import decode, squeeze
 from mutagate.system.git import Change
+from mutagate.triage.noise import GENERATED_MARK
 
-_GENERATED = r"Code generated .* DO NOT EDIT|<auto-?generated|@generated\b|\[GeneratedCode\b"
+_GENERATED = rf"{GENERATED_MARK}|\[GeneratedCode\b"
 
 
 class SourceChanges:

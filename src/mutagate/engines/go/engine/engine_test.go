@@ -60,7 +60,7 @@ func TestEachMutantGetsItsPlan(t *testing.T) {
 		{"strings cannot be subtracted", "func f(a string) string { return a + a }", "Arithmetic", []string{"- invalid"}},
 		{"a division by a constant zero", "func f(a int) int { return a * 0 }", "Arithmetic", []string{"/ invalid"}},
 		{"the length of an array", "var a [1 + 1]int", "Arithmetic", []string{"- separate"}},
-		{"a capacity is noise", "func f(n int) []int { return make([]int, 0, n+1) }", "Arithmetic", []string{"- ignored"}},
+		{"a capacity is noise", "func f(n int) []int { return make([]int, 0, n+1) }", "Arithmetic", []string{"- switched capacity"}},
 		{"only the chosen operator", "func f(a int) bool { return a+1 < 2 }", "ConditionalBoundary", []string{"<= switched"}},
 		{"code that does not check", "func f(a int) int { return a + missing }", "Arithmetic", []string{"- separate"}},
 	}
@@ -68,7 +68,7 @@ func TestEachMutantGetsItsPlan(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			var got []string
 			for _, m := range planAll(t, c.source, c.operator).Mutants {
-				got = append(got, fmt.Sprint(m.Replacement, " ", m.Plan))
+				got = append(got, strings.TrimSpace(fmt.Sprint(m.Replacement, " ", m.Plan, " ", m.Noise)))
 			}
 			if !slices.Equal(got, c.want) {
 				t.Errorf("got %q, want %q", got, c.want)

@@ -23,7 +23,6 @@ type request struct {
 	GoVersion   string
 	GoArch      string
 	Operators   []string
-	KeepNoise   bool // test what no test should assert, too
 	KeepNames   bool // a mutant is valid even if it leaves a variable, a label or an import unused
 	Isolate     bool // switch nothing, and leave even validity to the compiler
 	FirstSite   int  // several packages are linked into one binary, so each has its own range of switches
@@ -48,7 +47,6 @@ const (
 	switched plan = "switched"
 	separate plan = "separate"
 	invalid  plan = "invalid"
-	ignored  plan = "ignored"
 )
 
 func main() {
@@ -122,7 +120,7 @@ func (p *pkg) plan(listed listing, wanted []int) (plans, error) {
 	sites := newSites(p)
 	for _, m := range planned.Mutants {
 		switch {
-		case m.Plan != separate || m.file.usesCgo():
+		case m.file.usesCgo():
 		case seesTests && p.changesConstant(m):
 			sites.placeConstant(m)
 		default:

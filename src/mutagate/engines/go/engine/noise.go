@@ -21,7 +21,7 @@ var errorMakers = []string{
 	"github.com/pkg/errors.Wrap", "github.com/pkg/errors.Wrapf", "golang.org/x/xerrors.New", "golang.org/x/xerrors.Errorf",
 }
 
-// noise says why no test should have to notice a mutant, or nothing.
+// noise names the built-in rule that a mutant falls under by its types, or nothing. The gate decides which rules hold.
 func (p *pkg) noise(m *mutant) string {
 	if _, isBlock := m.node().(*ast.BlockStmt); isBlock || m.Operator == "BranchRemoval" {
 		if !slices.ContainsFunc(bodyOf(m.node()), func(stmt ast.Stmt) bool { return !p.onlyLogs(stmt) }) {
@@ -30,7 +30,7 @@ func (p *pkg) noise(m *mutant) string {
 		return ""
 	}
 	if m.Operator == "StringLiteral" && p.isErrorText(m.path) {
-		return "the text of an error"
+		return "error-message"
 	}
 	for i := len(m.path) - 1; i > 0; i-- {
 		if stmt, ok := m.path[i].(ast.Stmt); ok {
@@ -40,7 +40,7 @@ func (p *pkg) noise(m *mutant) string {
 			break
 		}
 		if call, ok := m.path[i-1].(*ast.CallExpr); ok && p.capacityOf(call) == m.path[i] {
-			return "the capacity of make"
+			return "capacity"
 		}
 	}
 	return ""

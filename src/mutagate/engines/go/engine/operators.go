@@ -16,6 +16,7 @@ type mutant struct {
 	Replacement string
 	Plan        plan
 	Detail      string
+	Noise       string
 	Site        int // the switch that turns it on,
 	Choice      int // and the switch's position
 	Edge        int // the probe that sees its comparison's operands equal, or 0
@@ -198,9 +199,7 @@ func (fd *finder) add(operator string, from, to token.Pos, replacement string, c
 		File: fd.file.name, Start: change.start, End: change.end, Operator: operator, Replacement: replacement,
 		Plan: separate, file: fd.file, path: slices.Concat(fd.path, child),
 	}
-	if why := fd.noise(m); why != "" && !fd.KeepNoise {
-		m.Plan, m.Detail = ignored, why
-	}
+	m.Noise = fd.noise(m)
 	fd.found = append(fd.found, m)
 }
 
