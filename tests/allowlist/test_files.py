@@ -175,7 +175,8 @@ def test_the_written_form(repo):
         f'    original: ">"\n    replacement: ">="\n    kind: "equivalent"\n    reason: "{REASON}"\n    approved_by: '
         '"tester"\n'
         f'    approved_on: "{today}"\n    expires: "2999-01-02"\n    anchor: '
-        f'{{at: 7, above: "{above}", body: "{body}", tokens: {{statement: "7fed3f60", at: 2, span: "62b67e1f", '
+        f'{{at: 7, above: "{above}", body: "{body}", signature: "{short_hash("a")}", '
+        'tokens: {statement: "7fed3f60", at: 2, span: "62b67e1f", '
         'above: "f09c8bab", body: "338da777", fields: "46e51435"}}\n'
     )
 

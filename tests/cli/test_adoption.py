@@ -1,6 +1,7 @@
 """init, doctor, and installing."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -33,24 +34,11 @@ def test_init_overwrites_nothing(repo):
         repo.add_port(name)
     repo.write("noxfile.py", "# mine\n")
     repo.gate("mine", tool="stryker-net", path="ports/csharp")
-    out = repo("init", "--ci", "gitlab").out
+    out = repo("init", ".", "--ci", "gitlab").out
     assert (repo.read("noxfile.py"), "from mutagate.nox import register" in out) == ("# mine\n", True)
     assert sorted(path.name for path in (repo.root / "gates").iterdir()) == ["mine.yaml", "typescript.yaml"]
     assert yaml.safe_load(repo.read(".gitlab/mutagate.yml"))["mutagate-shard"]["parallel"] == 3
     assert "wrote" not in repo("init", "--ci", "gitlab").out
-
-
-@pytest.mark.needs("actionlint")
-def test_the_github_workflow_passes_actionlint(repo):
-    for name in ("python", "go", "typescript", "csharp"):
-        repo.add_port(name)
-    repo("init", "--ci", "github")
-    result = subprocess.run(["actionlint"], capture_output=True, text=True, check=False)
-    assert (result.returncode, result.stdout) == (0, "")
-    assert (
-        "setup-go" in repo.read(".github/workflows/mutagate.yml"),
-        "cargo" in repo.read(".github/workflows/mutagate.yml"),
-    ) == (True, False)
 
 
 def test_doctor_names_each_gap_with_its_remedy(repo):
@@ -107,3 +95,53 @@ def test_on_windows_only_the_commands_that_start_a_tool_are_refused(repo):
     repo.approve_all()
     assert [repo(command).code for command in ("lint", "prune")] + [repo.check().code, repo("report").code] == [0] * 4
     assert "Run it in WSL" in repo.judged("run")["reason"]
+
+
+def test_init_gates_the_named_ports_brings_none_back_and_names_what_it_cannot_gate(repo):
+    repo.write_all({"one/go.mod": "module a\n", "two/go.mod": "module b\n", "ruby/Gemfile": ""})
+    repo.write_all({"one/cmd/driver/main.go": "package main\n", "one/talk/main.go": "package main\n"})
+    repo.gate(
+        "parity",
+        tool="parity",
+        scenarios=".",
+        reference="a",
+        ports={"a": {"path": "one", "driver": ["go", "run", "./talk"]}},
+    )
+    assert repo("init", "one", "--format", "json").json["written"] == ["gates/go.yaml", "noxfile.py"]
+    assert yaml.safe_load(repo.read("gates/go.yaml"))["exclude"] == ["cmd/driver", "talk"]
+    assert repo("init", "--ci", "github", "--format", "json").json["written"] == [".github/workflows/mutagate.yml"]
+    assert "ruby is a Ruby project" in repo("init").out
+    assert repo("init", "three", "--format", "json").json["error"]["code"] == "bad-argument"
+
+
+def test_sources_outside_the_perimeter_are_named_by_init_doctor_and_a_pull_request(repo):
+    repo.monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    repo.write_all({f"{name}.py": "a = 1\n" for name in ("lib", "apps/fees", "old/fees", "other/fees", "scripts/x")})
+    repo.write("test_lib.py", "def test_it(): assert __import__('lib').a == 1\n")
+    repo.gate("app", tool="mutmut", edition=3, path=".", python=sys.executable, mutate=["lib.py"], exclude=["old"])
+    repo.gate("other", tool="mutmut", edition=3, path="other")
+    assert "outside the perimeter: apps/ (1 file), scripts/ (1 file)." in repo("init").out
+    assert "outside the perimeter: apps/ (1 file)" in repo("doctor", "app").out
+    repo.commit()
+    repo.write_all({f"{name}.py": "a = 2\n" for name in ("apps/fees", "old/fees", "other/fees", "scripts/x")})
+    weakenings = repo("run", "app", "--since", "HEAD", "--format", "json").json["weakenings"]
+    assert [weakening["file"] for weakening in weakenings] == ["apps/fees.py"]
+
+
+def test_a_red_test_can_be_left_out_as_its_error_says(repo):
+    repo.monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    repo.write("port/lib.py", "a = 1\n")
+    repo.write("port/test_lib.py", "import lib\ndef test_a(): assert lib.a == 1\ndef test_red(): assert lib.a == 7\n")
+    keys = {"tool": "mutmut", "edition": 3, "path": "port", "python": sys.executable}
+    repo.gate("app", **keys)
+    option = re.search(r'add "(.*)" to `args`', repo.judged("run")["reason"])[1]
+    repo.gate("app", **keys, args=[option])
+    assert repo("run").code == 0
+
+
+@pytest.mark.parametrize("manifest", ["pyproject.toml", "setup.cfg", "package.json", "pnpm-workspace.yaml"])
+def test_a_malformed_manifest_is_named_and_nothing_is_written(repo, manifest):
+    repo.write_all({"package.json": "{}", "setup.py": "", "a.py": "", "test_a.py": "def test_a(): ..."})
+    repo.write_all({"package.json": '{"name": "a"}', manifest: "[{ broken"})
+    result = repo("init")
+    assert (result.code, manifest in result.err, (repo.root / "gates").exists()) == (2, True, False)

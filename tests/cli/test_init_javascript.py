@@ -100,6 +100,7 @@ def test_a_member_of_a_workspace_builds_and_watches_the_members_that_it_needs(re
 def test_three_commands_gate_a_project_and_doctor_notices_what_would_stop_it(repo):
     test = "const { isBig } = require('.');\nrequire('node:test')('big', () => require('node:assert').ok(isBig(99)));\n"
     repo.write_all({"package.json": manifest("exit 1 && node --test"), "index.js": CODE, "test.js": test})
+    repo.write("tsconfig.json", "{}")  # with no TypeScript that StrykerJS could load
     assert "typescript: ok" in repo("init", "--install").out
     assert [repo(name).code for name in ("run", "baseline", "run")] == [1, 0, 0]
 
@@ -115,3 +116,20 @@ def test_builds_before_tests_that_import_the_package_itself(repo, module):
     package = manifest("mocha", scripts={"build": "tsc"})
     initialized(repo, {"package.json": package, "src/index.ts": CODE, "test/a_test.ts": f"import a from '{module}';"})
     assert json.loads(repo.read("stryker.config.json"))["buildCommand"] == "npm run build"
+
+
+def test_the_packages_own_stryker_script_its_catalog_and_its_node_version(repo):
+    script = "TZ=UTC stryker run config/s.json --timeoutMS=900 --incremental --mutate 'a b'"
+    dependencies = {"@stryker-mutator/core": "catalog:"}
+    package = manifest(scripts={"mutate": script}, devDependencies=dependencies, engines={"node": "^98.1 || >=99"})
+    files = {"package.json": package, "config/s.json": '{"testRunner": "vitest"}', "src/a.js": CODE}
+    answer = initialized(repo, files | {"pnpm-workspace.yaml": "catalog:\n  '@stryker-mutator/core': 9.6.1\n"})
+    gate = yaml.safe_load(repo.read("gates/typescript.yaml"))
+    assert (gate["config"], gate["args"], gate["env"]) == ("config/s.json", ["--timeoutMS", "900"], {"TZ": "UTC"})
+    assert "@stryker-mutator/vitest-runner@9.6.1" in answer["commands_to_run"][0]
+    assert "asks for Node.js 98" in answer["notes"][0]
+
+
+def test_components_are_mutated(repo):
+    initialized(repo, {"package.json": manifest(), "src/Badge.vue": "<script>a > 1</script>", "src/a.js": CODE})
+    assert "vue" in json.loads(repo.read("stryker.config.json"))["mutate"][0]

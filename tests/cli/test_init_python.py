@@ -1,11 +1,13 @@
 """The shapes of Python projects that `init` has to gate with no edit."""
 
+import shutil
+
 import pytest
 import yaml
 
-from mutagate.adapters.mutmut.project.declarations import locked_versions
+from mutagate.adapters.mutmut.project.groups import groups_for_tests
+from mutagate.adapters.mutmut.project.installers import find_installer
 from mutagate.adapters.mutmut.project.manifests import Manifests
-from mutagate.adapters.mutmut.project.requirements import requirements_for_tests, without_unsupported_pytest
 
 CODE = "def is_big(n):\n    return n > 9\n"
 TEST = "from shapes import is_big\n\ndef test_big():\n    assert is_big(99)\n"
@@ -19,6 +21,7 @@ LAYOUTS = {
     "tests inside": ({"setup.py": "setup(name='shapes')", "shapes/__init__.py": CODE, "shapes/tests/test_a.py": TEST}, ["shapes"], None),
     "application": ({"requirements.txt": "", "shapes.py": CODE, "web/__init__.py": CODE, "test_a.py": TEST}, ["web", "shapes.py"], None),
     "src is C": ({"pyproject.toml": PROJECT, "src/a.c": "", "shapes/__init__.py": CODE, "tests/test_a.py": TEST}, ["shapes"], None),
+    "namespace": ({"requirements.txt": "", "shapes/flat/__init__.py": CODE, "web/__init__.py": CODE, "data/a.py": "", "test_a.py": TEST}, ["web", "shapes"], None),
     "examples": ({"pyproject.toml": PROJECT, "shapes/__init__.py": CODE, "tests/test_a.py": TEST, "examples/__init__.py": "", "examples/test_b.py": TEST}, ["shapes"], ["tests"]),
 }  # fmt: skip
 
@@ -32,33 +35,76 @@ def test_finds_the_sources_and_the_tests(repo, files, mutate, args):
 
 
 DECLARATIONS = {
-    "extra": ({"pyproject.toml": PROJECT + '[project.optional-dependencies]\ntests = ["a"]\ndev = ["b"]\ndocs = ["used"]'}, ["-e .", "a"]),
-    "groups": ({"pyproject.toml": '[dependency-groups]\nx = ["a"]\ndev = [{include-group = "x"}, "ruff", "sphinx-rtd-theme"]'}, ["a"]),
-    "optional feature": ({"pyproject.toml": PROJECT + '[project.optional-dependencies]\ncli = ["python-used", "b"]'}, ["-e .", "python-used"]),
-    "poetry": ({"pyproject.toml": '[tool.poetry.dependencies]\npython = "^3"\na = "^0.2.1"\n[tool.poetry.group.test.dependencies]\nb = {version = "~1.2", extras = ["c"]}'}, ["a>=0.2.1,==0.2.*", "b[c]>=1.2,==1.2.*"]),
-    "pdm": ({"pyproject.toml": '[tool.pdm.dev-dependencies]\ntest = ["a"]\nlint = ["b"]'}, ["a"]),
-    "hatch": ({"pyproject.toml": '[tool.hatch.envs.hatch-test]\nextra-dependencies = ["a"]'}, ["a"]),
-    "tox": ({"tox.ini": "[testenv]\ndeps =\n  a\n  old: b==1\n  -r{toxinidir}/more.txt", "more.txt": "c"}, ["a", "c"]),
-    "files": ({"requirements.txt": "\ufeffa==1 \\\r\n  --hash=sha256:00\r\nflake8\r\n", "requirements-docs.txt": "b", "requirements/testing.in": "c # why"}, ["a==1", "c"]),
-    "setup.py": ({"setup.py": "needs = ['a']\nsetup(name='x', tests_require=needs)"}, ["-e .", "a"]),
-    "plugins": ({"pyproject.toml": '[dependency-groups]\ntest = ["a"]\ndev = ["pytest-mock", "pytest-flake8", "b"]'}, ["a", "pytest-mock"]),
+    "extra": ({"pyproject.toml": PROJECT + '[project.optional-dependencies]\ntests = ["a"]\ndev = ["b"]\ndocs = ["used"]'}, "pip install --quiet -e .[tests]"),
+    "groups": ({"pyproject.toml": '[dependency-groups]\nx = ["a"]\ndev = [{include-group = "x"}, "ruff"]'}, "install --quiet --group=dev"),
+    "optional feature": ({"pyproject.toml": PROJECT + '[project.optional-dependencies]\ncli = ["python-used", "b"]'}, "-e .[cli]"),
+    "application": ({"pyproject.toml": '[project]\nname = "a"\n[project.optional-dependencies]\ntest = ["b"]'}, "-r pyproject.toml --extra=test"),
+    "uv": ({"uv.lock": "", "pyproject.toml": PROJECT + '[dependency-groups]\ntests = ["a"]\ndev = ["b"]'}, "--no-default-groups --frozen --group=tests"),
+    "poetry": ({"pyproject.toml": '[tool.poetry.group.test.dependencies]\nb = "~1.2"'}, "poetry install --no-interaction --only=main --only=test --no-root"),
+    "pdm": ({"pyproject.toml": '[tool.pdm.dev-dependencies]\ntest = ["a"]\nlint = ["b"]'}, "pdm install --frozen-lockfile --group=test"),
+    "pipenv": ({"Pipfile": "", "Pipfile.lock": ""}, "pipenv sync --dev"),
+    "hatch": ({"pyproject.toml": '[tool.hatch.envs.hatch-test]\nextra-dependencies = ["a", "Own"]\n[tool.uv.sources]\nown = {path = "b"}'}, "--quiet a"),
+    "tox": ({"tox.ini": "[testenv]\ndeps =\n  a\n  old: b==1\n  -r{toxinidir}/more.txt"}, "--quiet a -r ./more.txt"),
+    "files": ({"requirements.txt": "\ufeffa==1\r\n", "requirements-docs.txt": "b", "requirements/testing.in": "c"}, "--quiet -r requirements.txt -r requirements/testing.in"),
+    "setup.py": ({"setup.py": "needs = ['a']\nsetup(name='x', tests_require=needs)"}, "-e . a"),
+    "plugins": ({"pyproject.toml": '[dependency-groups]\ntest = ["a"]\nci = ["pytest-flake8"]\ndev = ["pytest-mock"]'}, "--quiet --group=test --group=dev"),
 }  # fmt: skip
 
 
 @pytest.mark.parametrize(("files", "expected"), DECLARATIONS.values(), ids=DECLARATIONS)
-def test_installs_what_the_tests_need_and_no_linter(repo, files, expected):
+def test_the_projects_installer_is_asked_for_what_the_tests_need(repo, files, expected):
     repo.write_all(files)
-    assert requirements_for_tests(Manifests(repo.root), {"used"}) == expected
+    installer = find_installer(Manifests(repo.root), [repo.root])
+    assert " ".join(installer.command(groups_for_tests(installer.groups, {"used"}, set()))).endswith(expected)
 
 
-def test_a_lock_file_pins_what_comes_from_an_index_in_one_version(repo):
-    packages = [("a", "1", "registry"), ("b", "1", "registry"), ("b", "2", "registry"), ("own", "1", "editable")]
-    packages += [("pytest", "6.2.5", "registry")]
-    repo.write(
-        "uv.lock",
-        "".join(f'[[package]]\nname = "{n}"\nversion = "{v}"\nsource = {{{s} = "x"}}\n' for n, v, s in packages),
+FORK = {
+    "vendor/six/pyproject.toml": PROJECT.replace("shapes", "six"),
+    "vendor/six/six.py": "OURS = 1\n",
+    "shapes.py": CODE,
+    "tests/test_a.py": f"from six import OURS\n{TEST}",
+}
+WITH_A_LOCAL_SOURCE = {
+    "uv": '[project]\nname = "shapes"\nversion = "1"\ndependencies = ["six"]\n[tool.uv.sources]\nsix = {path = "vendor/six"}\n',
+    "poetry": '[tool.poetry]\npackage-mode = false\n[tool.poetry.dependencies]\npython = "^3.9"\nsix = {path = "vendor/six"}\n',
+}
+
+
+@pytest.mark.parametrize("manifest", WITH_A_LOCAL_SOURCE.values(), ids=WITH_A_LOCAL_SOURCE)
+def test_a_local_source_is_not_taken_from_the_index_and_no_lock_file_is_left(repo, manifest):
+    repo.write_all(FORK | {"pyproject.toml": manifest})
+    assert "python: ok" in repo("init", "--install").out
+    assert not list(repo.root.glob("*.lock"))
+
+
+def test_pips_index_is_used(repo):
+    repo.write_all({"requirements.txt": "", "shapes.py": CODE, "test_a.py": TEST})
+    (repo.outside / "index").mkdir()
+    repo.monkeypatch.setenv(
+        "PIP_CONFIG_FILE", str(repo.write("../pip.conf", f"[global]\nindex-url = {repo.outside.as_uri()}/index"))
     )
-    assert without_unsupported_pytest(locked_versions([repo.root / "member", repo.root])) == ["a==1"]
+    for name in (
+        "PIP_FIND_LINKS",
+        "PIP_INDEX_URL",
+        "PIP_EXTRA_INDEX_URL",
+        "UV_INDEX",
+        "UV_DEFAULT_INDEX",
+        "UV_INDEX_URL",
+    ):
+        repo.monkeypatch.delenv(name, raising=False)
+    assert "pytest was not found in the package registry" in " ".join(
+        repo("init", "--install").out.replace("│", "").split()
+    )
+
+
+def test_a_pin_of_the_project_itself_gives_way_and_a_cached_environment_writes_its_version_file(repo):
+    repo.write_all({"shapes/__init__.py": f"import shapes._version\n{CODE}", "test_a.py": TEST})
+    repo.write("pyproject.toml", PROJECT + '[tool.hatch.build.hooks.version]\npath = "shapes/_version.py"\n')
+    repo.write("requirements-test.txt", "shapes==0.1\n")
+    assert "python: ok" in repo("init", "--install").out
+    (repo.root / "shapes/_version.py").unlink()
+    shutil.rmtree(repo.root / "build/mutagate/installed")
+    assert "python: ok" in repo("init", "--install").out
 
 
 def test_three_commands_gate_a_project_that_needs_its_own_metadata(repo):

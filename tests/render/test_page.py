@@ -91,7 +91,10 @@ def test_all_filters_combine_and_are_visible(repo, page):
     page.click("text=See its entry")
     expect(page.locator("#entries tbody tr")).to_contain_text(["allowlists/app.yaml:"])
     page.click("#gates .reason a")
-    assert (page.input_value("#port"), page.locator(".finding").count()) == ("", 4)
+    assert (page.input_value("#port"), page.locator(".finding").count()) == (
+        "",
+        len({m["finding"] for m in repo.check().survivors}),
+    )
 
 
 def test_a_search_says_what_the_other_filters_hide_and_an_unknown_id_is_explained(red, page):
@@ -139,7 +142,7 @@ def test_a_phones_first_screen_shows_the_failed_gate_of_a_pull_request(repo, pag
     repo("run", "--since", "HEAD")
     page.set_viewport_size({"width": 375, "height": 667})
     open_latest(page, repo)
-    expect(page.locator("#gates h3")).to_have_text(["appfailed", "a-greenskipped"])
+    expect(page.locator("#gates h3")).to_have_text(["appfailed", "a-greenpassed"])
     expect(page.locator("#gates .reason").first).to_be_in_viewport()
     assert page.locator("header").bounding_box()["height"] < 100
     assert page.locator("#weakenings .card").count() == 20

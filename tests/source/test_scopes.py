@@ -116,3 +116,15 @@ def test_a_bom_is_no_character():
 )
 def test_lines_of_code(file, text, lines):
     assert Source(file, text).code_lines == lines
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("a.go", 'package a\nfunc f() { g(new(30), new(h("a")), new([]int), new(T{A: 1})) }\n'),
+        ("a.py", "def f[T = dict[str, int], *Ts = *tuple[int], **P = [int]](a: T = 1):\n    return a\n"),
+    ],
+)
+def test_syntax_that_is_newer_than_the_grammar(file, text):
+    source = Source(file, text)
+    assert (source.outline.parses, list(source.scopes)) == (True, ["", "f"])

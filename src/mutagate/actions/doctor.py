@@ -4,10 +4,11 @@ import shlex
 import shutil
 from pathlib import Path
 
-from mutagate.actions.load import load_gate, port_of
+from mutagate.actions.load import load_gate, port_of, readable_ports
 from mutagate.adapters import runner_name, tool_of
 from mutagate.adapters.base import Adapter
 from mutagate.allowlist.reader import read_allowlist
+from mutagate.mutation.outside_sources import note_on_sources_outside
 from mutagate.mutation.session import PortSession
 from mutagate.mutation.verification.checker import CannotVerify
 from mutagate.parity.config import ParityGate, load_scenarios
@@ -27,7 +28,10 @@ def examine_gate(workspace: Workspace, name: str, progress: Progress) -> str:
     gate = load_gate(workspace, name)
     if isinstance(gate, ParityGate):
         return _examine_parity(workspace, gate)
-    return examine_port(port_of(workspace, name, gate), progress, may_install=False)
+    port = port_of(workspace, name, gate)
+    summary = examine_port(port, progress, may_install=False)
+    outside = note_on_sources_outside(port, readable_ports(workspace))
+    return f"{summary}. {outside}" if outside else summary
 
 
 def examine_port(port: Port, progress: Progress, *, may_install: bool) -> str:
@@ -46,7 +50,8 @@ def examine_port(port: Port, progress: Progress, *, may_install: bool) -> str:
             tests = "its tests pass"
             if isinstance(session.suite, CannotVerify):
                 tests = f"its verdicts cannot be checked: {session.suite}"
-            tool_of(port).dry_run(session.job)
+            with session.explaining_a_red_baseline():
+                tool_of(port).dry_run(session.job)
             tests = " ".join([f"{tests}.", *session.notes()]).rstrip(".")
     tool = f"{port.gate.tool} {adapter.toolchain.version or ''}".strip()
     if tool_of(port).abilities(port.gate).uses_lab:

@@ -1,5 +1,7 @@
 """Loading a gate of any kind by its name."""
 
+import contextlib
+
 from mutagate.adapters import TOOLS, generated_folders
 from mutagate.parity.config import ParityGate
 from mutagate.project.gate_file import BaseGate, MutationGate, read_gate
@@ -34,4 +36,13 @@ def load_ports(workspace: Workspace, names: list[str]) -> list[Port]:
         gate = load_gate(workspace, name)
         if names or isinstance(gate, MutationGate):
             ports.append(port_of(workspace, name, gate))
+    return ports
+
+
+def readable_ports(workspace: Workspace) -> list[Port]:
+    """Those of all mutation gates. A gate file that cannot be read is its own gate's error."""
+    ports = []
+    for name in workspace.gate_names():
+        with contextlib.suppress(MutagateError):
+            ports += load_ports(workspace, [name])
     return ports

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from mutagate.actions.focus import require_named_mutants, updated_result
-from mutagate.actions.load import load_gate, load_port, port_of
+from mutagate.actions.load import load_gate, load_port, port_of, readable_ports
 from mutagate.core.mutant import UNDETECTED_VERDICTS
 from mutagate.mutation.merge import merge_gate
 from mutagate.mutation.pipeline import check_report, run_gate
@@ -94,11 +94,7 @@ def _weakenings(workspace: Workspace, options: RunOptions, gates: list[GateRecor
     if workspace.git.commit_of(base) is None:
         message = "unknown, as this clone lacks the merge base. Check out with the history"
         return [Weakening(gate.name, "gate file", gate.gate_file, 1, message) for gate in gates]
-    ports = []
-    for gate in gates:
-        with contextlib.suppress(MutagateError):  # a parity gate, or a gate file with an error
-            ports.append(load_port(workspace, gate.name))
-    return find_weakenings(workspace, base, gates, ports)
+    return find_weakenings(workspace, base, gates, readable_ports(workspace))
 
 
 def _showing_only(focused: dict[str, GateRecord], saved: SavedRun) -> SavedRun:

@@ -100,6 +100,9 @@ class ToolSpec:
     baseline_hint: str = "Look for a difference in the tool's own config."
     """What to do when the tests pass by themselves, and fail under the tool."""
 
+    how_to_skip: Callable[[MutationGate, str], str] = lambda _gate, _test: ""
+    """Given the name of a red test, how to leave it out. It follows the words "To leave a test out"."""
+
     configs: Mapping[str, str] = field(default_factory=dict)
     """Globs for the names of the tool's config files, each with the dotted section that is the tool's, if not all."""
     suppression: str | None = None

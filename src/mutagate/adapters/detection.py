@@ -16,6 +16,11 @@ _AUXILIARY = re.compile(
     r"|docs?|website|scripts|vendor|third_party|testdata|fixtures?|drivers?|parity)$",
     re.IGNORECASE,
 )
+_NODE_VERSION_FILES = {
+    "package.json": rb'"engines"\s*:\s*\{[^}]*"node"\s*:\s*"([^"<\d]*\d[^"]*)"',
+    ".nvmrc": rb"^v?(\d+)",
+    ".node-version": rb"^v?(\d+)",
+}
 
 
 @dataclass(frozen=True)
@@ -76,3 +81,13 @@ def folders_up_to(root: Path, folder: Path) -> list[Path]:
 def is_auxiliary(name: str) -> bool:
     """Whether the name of a folder or a project says that it is not the product: benchmarks, samples and the like."""
     return bool(_AUXILIARY.search(name))
+
+
+def wanted_node_version(folder: Path, root: Path) -> int:
+    """The oldest major version of Node.js that a package accepts, or the one that it pins. 0 if it does not say."""
+    for parent in folders_up_to(root, folder):
+        for name, pattern in _NODE_VERSION_FILES.items():
+            match = re.search(pattern, (parent / name).read_bytes()) if (parent / name).is_file() else None
+            if match:
+                return min(map(int, re.findall(rb"(?<![.\d])\d+", match[1])))
+    return 0

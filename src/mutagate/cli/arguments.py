@@ -252,6 +252,7 @@ def _add_allowlist_commands(command: _AddCommand) -> None:
 
 def _add_set_up_commands(command: _AddCommand) -> None:
     init = command("init", "init.init", "write gate files for the ports in this repository", "json")
+    init.add_argument("folders", metavar="FOLDER", nargs="*", type=Path, help="gate only the ports in these folders")
     init.add_argument("--ci", choices=("github", "gitlab"), help="also write a workflow")
     init.add_argument("--install", action="store_true", help="also install the tools, and run each port's tests once")
 

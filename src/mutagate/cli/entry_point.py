@@ -45,7 +45,7 @@ def _run_command(args: Namespace) -> int:
     gc.set_threshold(200_000)
     # Imported here, so that `--help` is quick.
     from mutagate.cli.terminal import Terminal
-    from mutagate.system.errors import MutagateError, explain, internal_error
+    from mutagate.system.errors import MutagateError, internal_error
 
     terminal = Terminal(wants_json=getattr(args, "format", None) == "json")
     try:
@@ -59,12 +59,12 @@ def _run_command(args: Namespace) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it ends
         return PIPE_CLOSED
     except (MutagateError, OSError) as error:
-        terminal.warn(f"mutagate: {explain(error)}")
+        terminal.fail(error)
     except Exception as error:
         import tempfile
         import traceback
 
         with tempfile.NamedTemporaryFile("w", prefix="mutagate-", suffix=".log", delete=False) as log:
             traceback.print_exc(file=log)
-        terminal.warn(f"mutagate: {explain(internal_error(error, log.name))}")
+        terminal.fail(internal_error(error, log.name))
     return NO_VERDICT

@@ -14,8 +14,10 @@ from rich.text import Text
 from mutagate.cli.progress_counter import ProgressCounter
 from mutagate.render.escape import escape_controls, escape_json
 from mutagate.render.text import Piece, line, quoted
+from mutagate.system.errors import MutagateError, as_mutagate_error, explain
 from mutagate.system.process import posix
 from mutagate.system.progress import Progress
+from mutagate.system.text import well_formed
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -29,6 +31,7 @@ class Terminal:
     def __init__(self, *, wants_json: bool = False) -> None:
         """With `wants_json`, stdout gets the command's answer and no text for people."""
         self._wants_json = wants_json
+        self._has_written = False
         for stream in (sys.stdout, sys.stderr):
             if hasattr(stream, "reconfigure"):
                 stream.reconfigure(errors="replace")
@@ -50,12 +53,21 @@ class Terminal:
         if self._wants_json:
             self.write(escape_json(msgspec.json.encode(result)).decode() + "\n")
 
+    def fail(self, error: MutagateError | OSError) -> None:
+        """A program that asked for JSON gets the error as JSON too, unless it has already had its answer."""
+        self.warn(f"mutagate: {explain(error)}")
+        if not self._has_written:
+            self.answer(
+                {"error": {"code": as_mutagate_error(error).code.value, "message": well_formed(explain(error))}}
+            )
+
     def say(self, *pieces: Piece) -> None:
         self.show([line(*pieces)])
 
     def write(self, document: str, *, to_stderr: bool = False) -> None:
         """A result in a format for programs, always as UTF-8."""
         stream = sys.stderr if to_stderr else sys.stdout
+        self._has_written |= not to_stderr
         stream.flush()
         stream.buffer.write(document.encode())
         stream.buffer.flush()

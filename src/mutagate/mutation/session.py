@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from mutagate.adapters import tool_of
+from mutagate.adapters import runner_name, tool_of
 from mutagate.adapters.base import Adapter
 from mutagate.core.mutant import Mutant
 from mutagate.core.rules import Verify
@@ -18,7 +18,7 @@ from mutagate.project.job import Job
 from mutagate.project.port import Port
 from mutagate.project.run_context import RunContext
 from mutagate.project.walk import MOVED_FOLDER
-from mutagate.system.errors import BROKEN_SUITE, MutagateError
+from mutagate.system.errors import BROKEN_SUITE, Code, MutagateError, RedBaseline
 from mutagate.system.process.posix import available_cpus
 from mutagate.system.tempdir import scratch_folder
 
@@ -32,6 +32,7 @@ class PortSession(contextlib.ExitStack):
         self._earlier_notes: list[str] = []
         self.port = port.reread()
         self.context = context
+        self.push(self._add_way_out)
 
     @property
     def verify_rules(self) -> Verify | None:
@@ -108,6 +109,27 @@ class PortSession(contextlib.ExitStack):
                 raise
         CommandSuite(job, job.copies.own_tree, adapter.suite_launcher, None)
         return CannotVerify(f"the tests pass in {self.port.path}, but not in a private copy of the repository.")
+
+    @contextlib.contextmanager
+    def explaining_a_red_baseline(self) -> Iterator[None]:
+        """Around a start of the tool. If the tests pass by themselves, it is the tool that makes them fail."""
+        try:
+            yield
+        except RedBaseline as error:
+            port, tool = self.port, tool_of(self.port)
+            uses_lab = tool.abilities(port.gate).uses_lab
+            if (uses_lab and not port.gate.test) or not self.verify_rules or not isinstance(self.suite, CommandSuite):
+                raise
+            hint = "Give the engine the same arguments, in `args`." if uses_lab else tool.baseline_hint
+            raise MutagateError(
+                Code.TOOL_BASELINE,
+                f"{self.suite.name} passes on unmutated code, but {error.failed_tests} fails when {runner_name(port)} "
+                f"runs it. {hint}\n{error.output}".rstrip(),
+            ) from None
+
+    def _add_way_out(self, _type: object, error: BaseException | None, _traceback: object) -> None:
+        if isinstance(error, RedBaseline):
+            error.add_way_out(tool_of(self.port).how_to_skip(self.port.gate, error.failed_tests))
 
     def checker(self, mutants: list[Mutant]) -> MutantChecker:
         if isinstance(self.suite, CannotVerify):

@@ -3,18 +3,16 @@
 import time
 from typing import NamedTuple
 
-from mutagate.adapters import runner_name, tool_of
+from mutagate.adapters import tool_of
 from mutagate.allowlist.reader import Allowlist
 from mutagate.core.mutant import LeftOut, ToolResult
-from mutagate.engines.by_edit.suite import CommandSuite
 from mutagate.mutation.plan import Extent, RunPlan
 from mutagate.mutation.planning import fit_to_tool
 from mutagate.mutation.reuse.store_file import store_path
 from mutagate.mutation.session import PortSession, new_job
 from mutagate.mutation.source_state import check_unchanged, code_digest
 from mutagate.mutation.tester import Tester
-from mutagate.project.port import Port
-from mutagate.system.errors import Code, MutagateError, RedBaseline
+from mutagate.system.errors import MutagateError
 
 
 class ToolRun(NamedTuple):
@@ -65,14 +63,8 @@ def run_tool(session: PortSession, plan: RunPlan, allowlist: Allowlist) -> ToolR
         session.require_green_suite()
     started = time.monotonic()
     selection = plan.selection(session.job.port, store.mutable_files)
-    try:
+    with session.explaining_a_red_baseline():
         result = Tester(session).test(selection)
-    except RedBaseline as error:
-        if tool_of(port).abilities(port.gate).uses_lab and not port.gate.test:
-            raise
-        if not session.verify_rules or not isinstance(session.suite, CommandSuite):
-            raise
-        raise _tool_baseline_error(port, session.suite, error) from None
     check_unchanged(port, digests)
     toolchain = adapter.toolchain if options.focus is None else None
     store.finish_testing(selection, toolchain, is_whole_port=plan.extent is Extent.PERIMETER)
@@ -85,14 +77,3 @@ def _with_stored(fresh: ToolResult, session: PortSession) -> ToolResult:
     for file in sorted(set(tool_of(port).sources.files(port)).difference(session.store.mutable_files, explained)):
         result.left_out.append(LeftOut(file, None, "outside the tool's own configuration"))
     return result
-
-
-def _tool_baseline_error(port: Port, suite: CommandSuite, error: RedBaseline) -> MutagateError:
-    hint = tool_of(port).baseline_hint
-    if tool_of(port).abilities(port.gate).uses_lab:
-        hint = "Give the engine the same arguments, in `args`."
-    return MutagateError(
-        Code.TOOL_BASELINE,
-        f"{suite.name} passes on unmutated code, but {error.failed_tests} fails when {runner_name(port)} runs it. "
-        f"{hint}\n{error.output}".rstrip(),
-    )

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 Captures = dict[str, list["tree_sitter.Node"]]
 
 _DIRECTIVE = re.compile(r"[ \t]*#[ \t]*(if|elif|else|endif)\b")
+_GO_TYPE = r"(?:\*|\[[\w.]*\]|map\[\w+\])*[a-zA-Z_][\w.]*(?:\[[^()]*\])?\)|struct\b|chan\b|func\b"
+_NEW_OF_A_VALUE = re.compile(rf"\bnew\((?!{_GO_TYPE})")
+_TYPE_PARAMETERS = re.compile(r"^[ \t]*(?:async def|def|class|type) \w+\[", re.MULTILINE)
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
@@ -34,6 +37,27 @@ def _first_branches(text: str) -> str:
     return "\n".join(lines)
 
 
+def _new_as_a_call(text: str) -> str:
+    """Since Go 1.26, `new` takes a value too. The grammar knows only types there, so it is shown another name."""
+    return _NEW_OF_A_VALUE.sub("neW(", text)
+
+
+def _without_type_defaults(text: str) -> str:
+    """The grammar does not know Python 3.13's `[T = int]`."""
+    characters = list(text)
+    for opening in _TYPE_PARAMETERS.finditer(text):
+        depth, is_default = 0, False
+        for index in range(opening.end(), len(text)):
+            depth += (text[index] in "[(") - (text[index] in "])")
+            if depth < 0:
+                break
+            if depth == 0 and text[index] in "=,":
+                is_default = text[index] == "="
+            if is_default and text[index] != "\n":
+                characters[index] = " "
+    return "".join(characters)
+
+
 def _ascii_stand_in(character: re.Match[str]) -> str:
     if character[0].isspace() or character[0] == "\ufeff":
         return " "
@@ -48,6 +72,7 @@ class Language(NamedTuple):
     queries: tuple[str, ...]
     containers: str  # node types that no mutant spans, so that a function inside only these can be tested alone
     prepare: Callable[[str], str] = str
+    repair: Callable[[str], str] = str  # for newer syntax. Only a file that does not parse gets it, so no hash changes
 
     def parse(self, text: str) -> "tree_sitter.Node":
         """Byte offsets in the tree are character offsets in `text`, as the parser is shown only ASCII."""
@@ -74,9 +99,13 @@ _TYPESCRIPT = Language(
 
 LANGUAGES = {
     ".py": Language(
-        "python", "tree_sitter_python.language", ("python",), "module class_definition block decorated_definition"
+        "python",
+        "tree_sitter_python.language",
+        ("python",),
+        "module class_definition block decorated_definition",
+        repair=_without_type_defaults,
     ),
-    ".go": Language("go", "tree_sitter_go.language", ("go",), "source_file"),
+    ".go": Language("go", "tree_sitter_go.language", ("go",), "source_file", repair=_new_as_a_call),
     ".cs": Language(
         "cs",
         "tree_sitter_c_sharp.language",
@@ -109,8 +138,13 @@ def language_of(file: str) -> Language | None:
 def _parse(language: Language, text: str) -> "tree_sitter.Node":
     import tree_sitter
 
-    ascii_only = _NON_ASCII.sub(_ascii_stand_in, text)
-    return tree_sitter.Parser(_grammar(language)).parse(language.prepare(ascii_only).encode()).root_node
+    parser = tree_sitter.Parser(_grammar(language))
+    prepared = language.prepare(_NON_ASCII.sub(_ascii_stand_in, text))
+    root = parser.parse(prepared.encode()).root_node
+    if root.has_error:
+        repaired = parser.parse(language.repair(prepared).encode()).root_node
+        return root if repaired.has_error else repaired
+    return root
 
 
 @cache

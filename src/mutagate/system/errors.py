@@ -120,6 +120,13 @@ class RedBaseline(MutagateError):
         self.output = output
         message = f"{self.failed_tests} fails on unmutated code. Make the tests pass first. {hint}".rstrip()
         super().__init__(Code.RED_BASELINE, f"{message}\n{output}".rstrip())
+        self._has_a_cause = bool(hint)
+
+    def add_way_out(self, how_to_skip: str) -> None:
+        """For a test that cannot pass here. One that fails for a known cause is better mended."""
+        if how_to_skip and not self._has_a_cause:
+            first_line, newline, rest = str(self).partition("\n")
+            self.args = (f"{first_line} To leave a test out, {how_to_skip}.{newline}{rest}",)
 
 
 def as_mutagate_error(error: MutagateError | OSError) -> MutagateError:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from mutagate.actions.init.projects import Project, find_projects, gate_names
 from mutagate.actions.load import load_gate
-from mutagate.actions.workflow import WORKFLOWS, workflow_text
+from mutagate.actions.workflow import workflow_path, workflow_text
 from mutagate.adapters import generated_folders
-from mutagate.adapters.detection import Search
-from mutagate.project.gate_file import LATEST_EDITION
+from mutagate.adapters.detection import Search, wanted_node_version
+from mutagate.project.gate_file import LATEST_EDITION, MutationGate
 from mutagate.project.workspace import Workspace
 from mutagate.system.errors import Code, MutagateError
 from mutagate.system.process.log import CommandLog
@@ -48,11 +48,12 @@ def find_workspace() -> Workspace:
     return Workspace(here)
 
 
-def write_files(workspace: Workspace, ci: str | None) -> InitResult:
+def write_files(workspace: Workspace, ci: str | None, folders: list[Path]) -> InitResult:
+    """With `folders`, only the projects in those get gates. `ci` alone adds none to a repository that has some."""
     gates = [load_gate(workspace, name) for name in workspace.gate_names()]
     with scratch_folder() as scratch, Runner(CommandLog(scratch), {}, _PROBE_SECONDS) as runner:
         search = Search(workspace.root, generated_folders(), runner)
-        projects = find_projects(search, gates)
+        projects = [] if ci and gates and not folders else find_projects(search, gates, folders)
     if not projects and not gates:
         raise MutagateError(
             Code.NO_PROJECT,
@@ -74,7 +75,10 @@ def write_files(workspace: Workspace, ci: str | None) -> InitResult:
         texts[workspace.root / "noxfile.py"] = NOXFILE
     if ci:
         tools = {project.tool for project in projects} | {gate.tool for gate in gates}
-        texts[workspace.root / WORKFLOWS[ci]] = workflow_text(ci, tools, workspace)
+        places = [workspace.root / gate.path for gate in gates if isinstance(gate, MutationGate)]
+        places += [project.folder for project in projects]
+        node_version = max((wanted_node_version(folder, workspace.root) for folder in places), default=0)
+        texts[workflow_path(ci, workspace)] = workflow_text(ci, tools, workspace, node_version)
     return InitResult([_create(path, text, workspace) for path, text in texts.items()], notes)
 
 
@@ -92,7 +96,7 @@ def _pytest_imports_every_module(root: Path) -> bool:
 
 
 def _create(path: Path, text: str, workspace: Workspace) -> InitFile:
-    shown = workspace.relative(path)
+    shown = Path(os.path.relpath(path, workspace.root)).as_posix()
     if not os.path.lexists(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("x", encoding="utf-8") as file:

@@ -3,15 +3,31 @@
 import itertools
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from mutagate.adapters import TOOLS
 from mutagate.adapters.detection import Detection, Search, is_auxiliary
-from mutagate.project.gate_file import BaseGate, MutationGate
+from mutagate.parity.config import ParityGate
+from mutagate.project.gate_file import BaseGate, MutationGate, expand_words
 from mutagate.project.workspace import Workspace
+from mutagate.system.errors import Code, MutagateError
 
 _NO_PORTS_IN = {"test", "tests", "build", "dist", "target"}
 _DEEPEST = 4
+_OTHER_LANGUAGES = {
+    "*.gemspec": "Ruby",
+    "Gemfile": "Ruby",
+    "composer.json": "PHP",
+    "cpanfile": "Perl",
+    "Makefile.PL": "Perl",
+    "mix.exs": "Elixir",
+    "Package.swift": "Swift",
+    "pubspec.yaml": "Dart",
+    "CMakeLists.txt": "C or C++",
+    "build.gradle*": "Gradle",
+    "build.sbt": "Scala",
+    "*.cabal": "Haskell",
+}
 
 
 class Project(NamedTuple):
@@ -22,9 +38,17 @@ class Project(NamedTuple):
     detection: Detection
 
 
-def find_projects(search: Search, gates: list[BaseGate]) -> list[Project]:
-    projects = _projects_under(search.root, search, list(TOOLS), depth=0)
-    return [project for project in projects if not any(_is_gated(project, gate, search.root) for gate in gates)]
+def find_projects(search: Search, gates: list[BaseGate], folders: list[Path]) -> list[Project]:
+    """Those that have no gate yet, in the given folders or anywhere."""
+    projects = []
+    for folder in folders or [search.root]:
+        if not folder.is_dir() or not folder.is_relative_to(search.root):
+            raise MutagateError(Code.BAD_ARGUMENT, f"{folder} is not a folder of the repository. Name a port's folder.")
+        projects += _projects_under(folder, search, list(TOOLS), depth=0)
+    projects = [project for project in projects if not any(_is_gated(project, gate, search.root) for gate in gates)]
+    for project in projects:
+        _exclude_drivers(project, gates, search.root)
+    return projects
 
 
 def gate_names(projects: list[Project], workspace: Workspace) -> list[str]:
@@ -53,6 +77,13 @@ def _projects_under(folder: Path, search: Search, tools: list[str], depth: int) 
         projects += [Project(tool, folder, detection) for detection in detections]
         if not detections:
             other_tools.append(tool)
+    for pattern, language in _OTHER_LANGUAGES.items():
+        if not projects and depth and any(folder.glob(pattern)):
+            search.note(
+                f"{folder.relative_to(search.root).as_posix()} is a {language} project, which gets no gate. "
+                "`tool: report` gates any tool that writes the mutation-testing-report-schema."
+            )
+            return projects
     if depth >= _DEEPEST:
         return projects
 
@@ -64,6 +95,20 @@ def _projects_under(folder: Path, search: Search, tools: list[str], depth: int) 
         if name not in _NO_PORTS_IN and not is_auxiliary(name) and not search.generated.match(inner, names):
             projects += _projects_under(inner, search, other_tools, depth + 1)
     return projects
+
+
+def _exclude_drivers(project: Project, gates: list[BaseGate], root: Path) -> None:
+    """The files and folders that a parity gate starts are part of the tests."""
+    drivers = []
+    for port in (port for gate in gates if isinstance(gate, ParityGate) for port in gate.ports.values()):
+        for word in expand_words(port.driver, root):
+            path = (root / port.path / word).resolve()
+            is_code = path.is_dir() or path.name.endswith(TOOLS[project.tool].sources.suffixes)
+            if is_code and path.exists() and project.folder in path.parents:
+                drivers.append(path.relative_to(project.folder).as_posix())
+    if drivers:
+        excluded = cast(list[str], project.detection.keys.get("exclude", []))
+        project.detection.keys["exclude"] = sorted({*excluded, *drivers})
 
 
 def _is_gated(project: Project, gate: BaseGate, root: Path) -> bool:

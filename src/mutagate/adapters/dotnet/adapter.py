@@ -263,6 +263,7 @@ SPEC = ToolSpec(
     suppression_end=r"(?i:Stryker\s+restore)",
     ignored_in_source=reasons.bypasses_review,
     no_kill_hint="With xUnit v3 the default runner kills nothing: pass `-t mtp`, with `args: [-t, mtp]`.",
+    how_to_skip=lambda _gate, _tests: 'set "test-case-filter": "FullyQualifiedName!~Name" in the Stryker.NET config',
     language="csharp",
     gate_type=DotnetGate,
     detect=detect.detect,

@@ -25,6 +25,7 @@ from mutagate.engines.go.suites import Suites
 from mutagate.engines.go.toolchain import Go, Package
 from mutagate.lab.lab import Lab
 from mutagate.lab.opening import open_lab
+from mutagate.project.globs import Globs
 from mutagate.project.job import Job
 from mutagate.project.selection import Selection
 from mutagate.system.process.pool import worker_pool
@@ -50,7 +51,8 @@ class GoEngine:
         job.progress("finding mutants")
         self._go.run_only([test.name for test in selection.only_tests])
         analyser = Analyser(self._go, self._modules, selection)
-        yield ToolResult(left_out=self._outside_the_workspace(selection), notes=self._notes_on_tagged_tests())
+        left_out = self._outside_the_workspace(selection) + self._ignored_by_go_mod(selection)
+        yield ToolResult(left_out=left_out, notes=self._notes_on_tagged_tests())
         with worker_pool(job.runner, job.worker_count) as pool:
             analysed = list(pool.map(analyser.analyse, self._modules.packages))
             overlay = {}
@@ -113,6 +115,16 @@ class GoEngine:
                 left_out.append(LeftOut(file, None, "go.work does not list its module; `edition: 2` tests it"))
         return left_out
 
+    def _ignored_by_go_mod(self, selection: Selection) -> list[LeftOut]:
+        left_out = []
+        for module in self._modules.packages_by_module:
+            patterns = self._go.ignored_folders(module)
+            for file in selection.files if patterns else ():
+                path = self._job.port.root / file
+                if path.is_relative_to(module) and Globs(patterns).match(path.relative_to(module).as_posix()):
+                    left_out.append(LeftOut(file, None, "go.mod ignores its folder", needs_no_mutant=True))
+        return left_out
+
     def _notes_on_tagged_tests(self) -> list[str]:
         excluded = []
         for package in self._modules.packages:
@@ -128,11 +140,15 @@ class GoEngine:
 def _detect(folder: Path, search: Search) -> list[Detection]:
     if not (folder / "go.mod").is_file() and not (folder / "go.work").is_file():
         return []
-    exclude = []
-    for name in sorted({file.parts[0] for file in search.files(folder) if file.suffix == ".go"}):
+    exclude: list[str] = []
+    for inner in sorted({parent for file in search.files(folder) if file.suffix == ".go" for parent in file.parents}):
         # A Go package is often called `driver`, so only programs are left out.
-        if is_auxiliary(name) and _holds_only_programs(folder / name):
-            exclude.append(name)
+        if (
+            not any(map(inner.is_relative_to, exclude))
+            and is_auxiliary(inner.name)
+            and _holds_only_programs(folder / inner)
+        ):
+            exclude.append(inner.as_posix())
     return [Detection({"exclude": exclude} if exclude else {})]
 
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import cast
 
 from mutagate.adapters.mutmut.gate import MutmutGate, uses_own_runner
+from mutagate.adapters.mutmut.project.groups import is_imported, package_name
 from mutagate.adapters.mutmut.project.manifests import PROJECT_FILES, Manifests
-from mutagate.adapters.mutmut.project.requirements import PYTEST
-from mutagate.adapters.mutmut.project.uv_build import UvBuild
+from mutagate.adapters.mutmut.project.project_build import ProjectBuild
 from mutagate.project.gate_file import expand
 from mutagate.project.job import Job
 from mutagate.project.walk import FileListing, GeneratedFolders
@@ -20,6 +20,7 @@ from mutagate.source.text import decode
 from mutagate.system.errors import Code, NotInstalledYet
 from mutagate.system.hashing import file_digest, value_digest
 
+PYTEST = "pytest>=7,<10"
 REQUIREMENT = "mutmut>=3.8,<3.9"
 
 _LATER_MUTMUT = re.compile(r"\bmutmut\s*[=~>]=\s*3\.(9|10)\b")
@@ -36,6 +37,8 @@ class Environment:
         # An environment cannot be moved, so even a sandboxed run uses the one in the user's working tree.
         self._port_folder = job.port.workspace.root / job.port.path
         self._built = job.port.workspace.state / "envs" / job.port.name
+        # A CI system brings the environment to a fresh checkout, which lacks the files that the install generated.
+        self._installed_here = job.port.workspace.state / "installed" / job.port.name
 
     def python(self) -> list[str] | None:
         """The command that starts the port's interpreter; None if the gate's `command` does not let us tell."""
@@ -59,13 +62,19 @@ class Environment:
         job.port.workspace.state_folder("envs")
         base = self._interpreter(self._gate.python) if self._gate.python else None
         arguments = [self._runner_requirement(), *self._pip_arguments()]
-        if self._uv_build:
-            self._uv_build.run(self._built, base, arguments)
+        is_outdated = not self._follows_the_recipe()
+        if self._project_build:
+            if is_outdated:
+                self._project_build.create(self._built, base)
+            self._project_build.install(self._built, arguments)
         else:
-            job.runner.check([base or sys.executable, "-m", "venv", "--clear", str(self._built)], self._port_folder)
+            if is_outdated:
+                job.runner.check([base or sys.executable, "-m", "venv", "--clear", str(self._built)], self._port_folder)
             pip = [str(self._built / "bin/python"), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
             job.runner.check([*pip, *arguments], self._port_folder)
         (self._built / "built-from").write_text(self._recipe())
+        job.port.workspace.state_folder("installed")
+        self._installed_here.touch()
 
     def hint_for_output(self, output: str) -> str:
         """Where to declare a module that the tests could not import."""
@@ -75,6 +84,12 @@ class Environment:
         package = missing[1].partition(".")[0]
         if any(Path(file).stem == package or package in Path(file).parts for file in self._job.port.files):
             return f"The project's own module `{missing[1]}` cannot be imported. If a build makes it, add a `setup`."
+        is_asked_for = any(is_imported(package_name(word), {package.lower()}) for word in self._pip_arguments())
+        if self._is_ours_to_build and (is_asked_for or (self._project_build and self._project_build.declares(package))):
+            remedy = (
+                f"It is declared, so check its markers and its version, and the log of the install into {self._built}."
+            )
+            return f"The module `{missing[1]}` cannot be imported. {remedy}"
         if self._is_ours_to_build and self._gate.environment:
             remedy = "Declare it in the project's `test` group or extra, or in `requirements` in the gate file."
         elif self._is_ours_to_build:
@@ -94,8 +109,8 @@ class Environment:
         return self._gate.environment == "project" and not has_usable_venv
 
     @cached_property
-    def _uv_build(self) -> UvBuild | None:
-        return UvBuild(self._job, self._port_folder) if self._gate.environment == "project" else None
+    def _project_build(self) -> ProjectBuild | None:
+        return ProjectBuild(self._job, self._port_folder) if self._gate.environment == "project" else None
 
     def _python_of_command(self, command: list[str]) -> list[str] | None:
         if command[-2:] == ["-m", "mutmut"]:
@@ -107,12 +122,16 @@ class Environment:
         return None
 
     def _is_built(self) -> bool:
+        return self._installed_here.exists() and self._follows_the_recipe()
+
+    def _follows_the_recipe(self) -> bool:
         stamp = self._built / "built-from"
         return stamp.is_file() and stamp.read_text() == self._recipe() and (self._built / "bin/python").exists()
 
     def _recipe(self) -> str:
         """A digest of all that decides what is installed."""
-        contents = list(map(file_digest, [*self._requirement_files(), *self._files_of_local_packages()]))
+        groups, own_files = self._project_build.inputs if self._project_build else (None, [])
+        contents = list(map(file_digest, [*self._requirement_files(), *self._files_of_local_packages(), *own_files]))
         return value_digest(
             [
                 str(self._built),
@@ -121,7 +140,7 @@ class Environment:
                 self._pip_arguments(),
                 contents,
                 Manifests(self._port_folder).installed_parts(),
-                self._uv_build and [self._uv_build.requirements, self._uv_build.pins],
+                groups,
             ]
         )
 
@@ -138,8 +157,8 @@ class Environment:
         """The port's own code is imported from where it is, so it calls for no new install."""
         texts = self._pip_arguments()
         texts += [decode(path.read_bytes()) for path in self._requirement_files() if path.suffix == ".txt"]
-        if self._uv_build:
-            texts += self._uv_build.requirements
+        if self._project_build:
+            texts += self._project_build.local_packages
         paths: list[Path] = []
         for name in _LOCAL_PACKAGE.findall("\n".join(texts)):
             folder = (self._port_folder / name).resolve()

@@ -1,5 +1,6 @@
 """The facts about `tool: mutmut`, which has two runners."""
 
+import json
 from pathlib import Path
 
 from mutagate.adapters.base import Abilities, Adapter, ToolSpec
@@ -53,7 +54,14 @@ def _abilities(gate: MutationGate) -> Abilities:
     return Abilities()
 
 
+def _how_to_skip(gate: MutationGate, tests: str) -> str:
+    test = tests.partition(", ")[0]
+    option = f"--ignore={test}" if test.endswith(".py") else f"--deselect={test if '::' in test else 'FILE::TEST'}"
+    return f"add {json.dumps(option, ensure_ascii=False)} to `{'test' if gate.test else 'args'}` in the gate file"
+
+
 SPEC = ToolSpec(
+    how_to_skip=_how_to_skip,
     sources=config.SOURCES,
     generated=GeneratedFolders(
         names=("__pycache__", ".nox", ".tox", ".hypothesis", "*.egg-info"), marker_files=("pyvenv.cfg", STATS)

@@ -4,8 +4,7 @@ import re
 import shlex
 
 from mutagate.adapters.base import Toolchain
-from mutagate.adapters.mutmut.environment import REQUIREMENT
-from mutagate.adapters.mutmut.project.requirements import PYTEST
+from mutagate.adapters.mutmut.environment import PYTEST, REQUIREMENT
 from mutagate.project.job import Job
 from mutagate.system.errors import Code, NotRun
 from mutagate.system.versions import require_version

@@ -13,7 +13,7 @@ from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Toolchain, ToolSpec
 from mutagate.adapters.elements import read_report
 from mutagate.adapters.report_checks import require_green_baseline, require_report
 from mutagate.adapters.stryker.js_config import SOURCES, JsConfig, config_names
-from mutagate.adapters.stryker.js_project.detect import CORE, detect, install_steps
+from mutagate.adapters.stryker.js_project.detect import CORE, detect, install_steps, node_version_problem
 from mutagate.adapters.stryker.js_project.package import Package
 from mutagate.adapters.stryker.js_tests import find_installed, runner_command
 from mutagate.adapters.stryker.printed_trees import replace_node
@@ -51,7 +51,7 @@ class StrykerJs:
         job.refuse_args(["--incremental"], "reuses verdicts that may no longer be true")
         job.refuse_args(["--mutate", "-m"], "would replace the gate's own narrowing; the gate's `mutate` does that")
         self._job = job
-        node_version = job.probe(["node", "--version"], "Install Node.js 20 or later.")
+        self._node_version = node_version = job.probe(["node", "--version"], "Install Node.js 20 or later.")
         manifest = find_installed(job.port.workdir, "@stryker-mutator/core/package.json")
         if manifest:
             # pnpm's shim sets the search path that Jest needs to find its own packages.
@@ -108,7 +108,16 @@ class StrykerJs:
 
     def suite_launcher(self, copy: Job) -> SuiteLauncher:
         command = runner_command(self._config.settings, copy.port.workdir)
-        return SuiteLauncher(command, env=_with_package_programs(copy), hint_for_output=_missing_module_hint)
+        return SuiteLauncher(command, env=_with_package_programs(copy), hint_for_output=self._hint_for_output)
+
+    def _hint_for_output(self, output: str) -> str:
+        package = Package(self._job.port.workdir, self._job.port.root)
+        missing = re.search(r"""Cannot find (?:module|package) ['"]((?:@[\w.-]+/)?\w[\w.-]*)""", output)
+        if missing and missing[1] not in package.available_dependencies:
+            return f"The package `{missing[1]}` is not installed. Declare it in package.json."
+        if missing:
+            return f"`{missing[1]}` is declared, but cannot be loaded. If it has to be built, add that to `setup`."
+        return node_version_problem(package, self._node_version)
 
     def _require_named_runner(self) -> None:
         if self._config.falls_back_to_npm_test:
@@ -118,7 +127,11 @@ class StrykerJs:
         job = self._job
         if outcome.exit_code and (plugin := re.search(r'Cannot find TestRunner plugin "([\w-]+)"', outcome.output)):
             name = f"@stryker-mutator/{plugin[1]}-runner"
-            message = f"StrykerJS cannot load {name}. Run `mutagate init --install`, and list it under `plugins`"
+            remedy = "Run `mutagate init --install`"
+            if find_installed(job.port.workdir, f"{name}/package.json"):
+                is_listed = name in self._config.settings.get("plugins", [])
+                remedy = "Check that it fits the test runner's version" if is_listed else "List it under `plugins`"
+            message = f"StrykerJS cannot load {name}. {remedy}"
             raise job.runner.failure(Code.TOOL_MISSING, message, outcome)
         if _found_no_tests(outcome):
             raise job.runner.failure(Code.NO_TESTS, "StrykerJS found no test for the mutated files. Add one", outcome)
@@ -140,6 +153,8 @@ class StrykerJs:
             # The test runner would collect the old tests in a sandbox that an earlier run left behind.
             "ignorePatterns": [*self._config.settings.get("ignorePatterns", []), "/build/mutagate", _ANY_TEMP_DIR],
         }
+        if not _has_typescript_api(self._job.port.workdir):
+            overrides["tsconfigFile"] = "no-tsconfig"  # StrykerJS would load TypeScript to adjust its paths, and crash
         if self._job.workers:
             overrides["concurrency"] = self._job.workers
         return overrides
@@ -191,6 +206,13 @@ def _apply(text: str, mutant: Mutant) -> str:
     return re.sub(r"\A(#!.*\n)?", r"\1// @ts-nocheck\n", mutated)
 
 
+def _has_typescript_api(folder: Path) -> bool:
+    """TypeScript 7 is a native program."""
+    manifest = find_installed(folder, "typescript/package.json")
+    version = manifest and files.read_json(manifest, dict[str, Any], "package.json", Code.TOOL_MISSING).get("version")
+    return bool(re.match(r"[1-6]\.", str(version)))
+
+
 def _with_package_programs(job: Job) -> dict[str, str]:
     """The PATH that a package manager gives to a script."""
     programs = [str(folder / "node_modules/.bin") for folder in (job.port.workdir, *job.port.workdir.parents)]
@@ -200,13 +222,9 @@ def _with_package_programs(job: Job) -> dict[str, str]:
 def _how_to_install(job: Job) -> str:
     package = Package(job.port.workdir, job.port.root)
     if CORE in package.available_dependencies:
-        return f"Run `{shlex.join(package.manager.install)}` there, or add that to the gate's `setup`."
+        in_setup = "" if job.port.gate.setup else ", or add that to the gate's `setup`"
+        return f"Run `{shlex.join(package.manager.install)}` there{in_setup}."
     return f"Run `mutagate init --install`, which adds {CORE} with {package.manager.name}."
-
-
-def _missing_module_hint(output: str) -> str:
-    missing = re.search(r"""Cannot find (?:module|package) ['"]([@\w][^'"]*)""", output)
-    return f"The package `{missing[1]}` is not installed. Declare it in package.json." if missing else ""
 
 
 def _ignored_in_source(reason: str) -> bool:
@@ -268,6 +286,7 @@ SPEC = ToolSpec(
     configs=dict.fromkeys(config_names(), ""),
     suppression=r"Stryker\s+disable",
     suppression_end="Stryker restore",
+    how_to_skip=lambda _gate, _tests: "name a config of the test runner that excludes it, in the Stryker config",
     language="typescript",
     detect=detect,
     install_steps=install_steps,

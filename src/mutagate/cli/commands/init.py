@@ -11,6 +11,7 @@ from mutagate.actions.load import load_ports
 from mutagate.actions.workflow import WORKFLOWS, installed_from
 from mutagate.adapters.detection import InstallStep
 from mutagate.cli.terminal import Terminal
+from mutagate.mutation.outside_sources import note_on_sources_outside
 from mutagate.project.port import Port
 from mutagate.project.workspace import Workspace
 from mutagate.record.answers import Initialized
@@ -20,7 +21,11 @@ from mutagate.system.errors import MutagateError, explain
 
 def init(args: Namespace, terminal: Terminal) -> int:
     workspace = find_workspace()
-    created, notes = write_files(workspace, args.ci)
+    created, notes = write_files(workspace, args.ci, [folder.resolve() for folder in args.folders])
+    ports = load_ports(workspace, [])
+    for port in ports:
+        if outside := note_on_sources_outside(port, ports):
+            notes.append(f"{port.name}: {outside}")
     answer = Initialized(
         written=[file.path for file in created if file.is_new],
         kept=[file.path for file in created if not file.is_new],
@@ -33,7 +38,6 @@ def init(args: Namespace, terminal: Terminal) -> int:
         for text in quotation:
             terminal.say(("      │ ", "dim"), text)
 
-    ports = load_ports(workspace, [])
     steps = []
     for port in ports:
         with _noting_problem(port, answer, terminal):
@@ -51,7 +55,7 @@ def init(args: Namespace, terminal: Terminal) -> int:
     terminal.answer(answer)
     if answer.problems:
         return 2
-    terminal.say("Next: `mutagate run`, and `mutagate baseline` to adopt today's survivors as debt.")
+    terminal.say(f"Next: `mutagate run --since {workspace.git.default_branch()}` on a branch, or `mutagate run`.")
     return 0
 
 

@@ -9,6 +9,23 @@ from mutagate.system.errors import Code, Unsupported
 
 _VALUED_FLAGS = ("run", "skip", "count", "parallel", "cpu", "shuffle", "timeout", "benchtime", "vet", "tags", "pgo")
 _PLAIN_TEST_FLAGS = ("short", "v", "fullpath", "benchmem")
+_VALUED_BUILD_FLAGS = (
+    *("asmflags", "buildmode", "compiler", "gccgoflags", "gcflags", "installsuffix", "ldflags", "mod", "modfile"),
+    *("p", "pkgdir", "toolexec"),
+)
+_BUILD_FLAGS = (
+    *_VALUED_BUILD_FLAGS,
+    "a",
+    "asan",
+    "buildvcs",
+    "linkshared",
+    "modcacherw",
+    "msan",
+    "race",
+    "trimpath",
+    "work",
+    "x",
+)
 # The engine sets these itself. A timer in the binary would stop the runtime from seeing a deadlock.
 _DROPPED_FLAGS = ("timeout", "failfast", "vet", "pgo")
 _REFUSED_FLAGS = re.compile("cover|covermode|coverpkg|coverprofile|overlay|json|bench|fuzz|exec|o|c")
@@ -40,11 +57,9 @@ def _split(args: Iterable[str], origin: str) -> Flags:
         name, equals, value = word.lstrip("-").removeprefix("test.").partition("=")
         if not word.startswith("-"):
             name = ""
-        if name in _VALUED_FLAGS and not equals:
+        if name in (*_VALUED_FLAGS, *_VALUED_BUILD_FLAGS) and not equals:
             equals, value = "=", next(words, "")
-        if _REFUSED_FLAGS.fullmatch(name):
-            message = f"`{word}` does not work with the Go engine. Remove it from {origin}."
-            raise Unsupported(Code.UNSUPPORTED_OPTION, message)
+        _refuse_if_unsupported(name, word, origin)
         if name in _DROPPED_FLAGS:
             continue
         if name == "run":
@@ -55,6 +70,14 @@ def _split(args: Iterable[str], origin: str) -> Flags:
             test += words
         elif name in _VALUED_FLAGS or name in _PLAIN_TEST_FLAGS:
             test.append(f"-test.{name}{equals}{value}")
-        else:
-            build.append(word)
+        elif name in _BUILD_FLAGS or word.startswith(".") or "/..." in word:
+            build.append(word if "=" in word else f"{word}{equals}{value}")
+        else:  # as `go test` does, we take what we do not know for a flag of the tests' own, or for its value
+            test.append(word)
     return Flags(build, test, run, tags)
+
+
+def _refuse_if_unsupported(name: str, word: str, origin: str) -> None:
+    if _REFUSED_FLAGS.fullmatch(name):
+        message = f"`{word}` does not work with the Go engine. Remove it from {origin}."
+        raise Unsupported(Code.UNSUPPORTED_OPTION, message)

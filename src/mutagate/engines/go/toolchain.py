@@ -104,6 +104,14 @@ class Go:
     def packages(self, module: Path) -> list[Package]:
         return [package for package in self._list(module, ["./..."]) if package.dir]
 
+    def ignored_folders(self, module: Path) -> list[str]:
+        """Globs, from the module's folder, for the `ignore` directives of its go.mod."""
+        if not (module / "go.mod").is_file() or b"ignore" not in (module / "go.mod").read_bytes():
+            return []
+        answer = self.job.runner.check([*self.job.command("go"), "mod", "edit", "-json"], module).stdout
+        paths = [directive["Path"] for directive in json.loads(answer).get("Ignore") or []]
+        return [path.removeprefix("./") if path.startswith("./") else f"**/{path}" for path in paths]
+
     def exports(self, packages: list[Package]) -> dict[str, str]:
         """The export data of what some packages of one module, their tests and the switch import."""
         paths = {"os", "strconv", "strings"}

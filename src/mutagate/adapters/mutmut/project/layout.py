@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from mutagate.adapters.detection import Detection, Search, is_auxiliary
+from mutagate.adapters.mutmut.project.groups import imported_modules
 from mutagate.adapters.mutmut.project.manifests import PROJECT_FILES, Manifests
 
 _TEST_FILE = re.compile(r"(test.*|.*_tests?)\.py")
@@ -39,6 +40,7 @@ def detect(folder: Path, search: Search) -> list[Detection]:
     own_tests = [file for file in tests if not _is_outside_the_product(folder, file)]
     manifests = Manifests(folder)
     sources = [name for name in find_sources(folder) if not _is_another_project(folder / name)]
+    sources += _imported_folders(folder, own_tests, sources)
     if not own_tests or not sources:
         return []
 
@@ -51,6 +53,14 @@ def detect(folder: Path, search: Search) -> list[Detection]:
     if settings and "DJANGO_SETTINGS_MODULE" not in _pytest_config(manifests):
         keys["env"] = {"DJANGO_SETTINGS_MODULE": settings[1]}
     return [Detection(keys)]
+
+
+def _imported_folders(folder: Path, tests: list[Path], sources: list[str]) -> list[str]:
+    """A namespace package has no __init__.py to know it by."""
+    imported = imported_modules((folder / test).read_bytes() for test in tests)
+    paths = [path for path in folder.iterdir() if path.name.lower() in imported and any(path.rglob("*.py"))]
+    names = _product_names([path for path in paths if not _is_another_project(path)], "")
+    return [name for name in names if name not in sources]
 
 
 def _product_names(paths: list[Path], project_name: str) -> list[str]:

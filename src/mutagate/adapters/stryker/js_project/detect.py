@@ -7,7 +7,7 @@ import shlex
 from pathlib import Path
 from typing import Any
 
-from mutagate.adapters.detection import Detection, InstallStep, Search, is_auxiliary
+from mutagate.adapters.detection import Detection, InstallStep, Search, is_auxiliary, wanted_node_version
 from mutagate.adapters.stryker.js_config import SOURCES, JsConfig, config_names
 from mutagate.adapters.stryker.js_project.package import Package
 from mutagate.adapters.stryker.js_project.runner_settings import (
@@ -15,6 +15,7 @@ from mutagate.adapters.stryker.js_project.runner_settings import (
     TestCommand,
     find_test_command,
     runner_settings,
+    stryker_script_keys,
 )
 from mutagate.project.globs import Globs
 from mutagate.project.job import Job
@@ -23,7 +24,7 @@ from mutagate.system.errors import MutagateError
 
 CORE = "@stryker-mutator/core"
 
-_EXTENSIONS = "{js,mjs,cjs,jsx,ts,mts,cts,tsx}"
+_EXTENSIONS = "{js,mjs,cjs,jsx,ts,mts,cts,tsx,vue,svelte}"
 _NOT_MUTATED = (
     "!**/*.{spec,test,test-d,bench,stories,d}.*",
     "!**/{test,tests,__tests__,__mocks__,__fixtures__}/**",
@@ -38,7 +39,7 @@ def detect(folder: Path, search: Search) -> list[Detection]:
     package = Package(folder, search.root)
     if not package.manifest or any(find_test_command(member) for member in _product_members(package)):
         return []  # the members of such a workspace get a gate each
-    has_config = any((folder / name).is_file() for name in config_names())
+    has_config = "config" in stryker_script_keys(package) or any((folder / name).is_file() for name in config_names())
     command = find_test_command(package)
     files = [file.as_posix() for file in search.files(folder) if file.name.endswith(SOURCES.suffixes)]
     tests = list(filter(Globs(SOURCES.tests).match, files))
@@ -48,6 +49,9 @@ def detect(folder: Path, search: Search) -> list[Detection]:
 
     detection = Detection({"setup": [package.manager.install]})
     _add_workspace_keys(detection, package, search.root)
+    detection.keys |= stryker_script_keys(package)
+    if problem := node_version_problem(package, search.output_of("node", "--version")):
+        detection.notes.append(problem)
     if not has_config:
         detection.keys["mutate"] = sources
         config = _config(package, command, sources, tests)
@@ -72,14 +76,22 @@ def install_steps(job: Job) -> list[InstallStep]:
     if (runner := _configured_runner(job)) in PLUGIN_RUNNERS:
         wanted.append(f"@stryker-mutator/{runner}-runner")
     missing = [f"{name}@{version}" for name in wanted if name not in declared]
-    # StrykerJS loads TypeScript to adjust a tsconfig.json to its sandbox.
-    if missing and (package.folder / "tsconfig.json").is_file() and "typescript" not in declared:
-        missing.append("typescript@^5")
     if not missing:
         return []
     is_root = bool(package.members) or (package.folder / "pnpm-workspace.yaml").is_file()
     argv = package.manager.add(missing, to_workspace_root=is_root)
     return [InstallStep(argv, package.folder, (package.manifest_path, package.manager.lock_file))]
+
+
+def node_version_problem(package: Package, node_version: str) -> str:
+    """Empty unless the package asks for a newer Node.js than this."""
+    running = re.search(r"\d+", node_version)
+    wanted = wanted_node_version(package.folder, package.root)
+    if running is None or int(running[0]) >= wanted:
+        return ""
+    return (
+        f"The package asks for Node.js {wanted} or later, and this is {node_version.strip()}. Put a newer one on PATH."
+    )
 
 
 def _configured_runner(job: Job) -> object:

@@ -30,7 +30,7 @@ class Package:
     def __init__(self, folder: Path, root: Path) -> None:
         self.folder = folder
         self.manifest_path = folder / "package.json"
-        self._root = root
+        self.root = root
 
     @cached_property
     def manifest(self) -> dict[str, Any]:
@@ -47,7 +47,19 @@ class Package:
         declared: dict[str, str] = {}
         for key in ("peerDependencies", "dependencies", "devDependencies"):
             declared |= self.manifest.get(key) or {}
-        return declared
+        return {name: self.workspace.catalog_version(name, str(version)) for name, version in declared.items()}
+
+    def catalog_version(self, name: str, version: str) -> str:
+        """pnpm's `catalog:` and `catalog:NAME` stand for a version that the workspace gives."""
+        if not version.startswith("catalog:"):
+            return version
+        catalogs = {"default": self._pnpm_settings.get("catalog") or {}} | (self._pnpm_settings.get("catalogs") or {})
+        return str(catalogs.get(version.removeprefix("catalog:") or "default", {}).get(name, version))
+
+    @cached_property
+    def _pnpm_settings(self) -> dict[str, Any]:
+        path = self.folder / "pnpm-workspace.yaml"
+        return dict(yaml_nodes.parse(files.read_document(path), path).as_text()) if path.is_file() else {}
 
     @property
     def available_dependencies(self) -> dict[str, str]:
@@ -60,20 +72,17 @@ class Package:
         patterns = self.manifest.get("workspaces") or []
         if isinstance(patterns, dict):
             patterns = patterns.get("packages", [])
-        pnpm_file = self.folder / "pnpm-workspace.yaml"
-        if pnpm_file.is_file():
-            settings = yaml_nodes.parse(files.read_document(pnpm_file), pnpm_file).as_json()
-            patterns = settings.get("packages", []) if isinstance(settings, dict) else []
+        patterns = self._pnpm_settings.get("packages") or patterns
         manifests = [f"{pattern.rstrip('/')}/package.json" for pattern in patterns] + ["!**/node_modules/**"]
         found = glob.glob(manifests, root_dir=self.folder, flags=glob.GLOBSTAR | glob.NEGATE | glob.BRACE)
         folders = {(self.folder / path).parent for path in found} - {self.folder}
-        return [Package(folder, self._root) for folder in sorted(folders)]
+        return [Package(folder, self.root) for folder in sorted(folders)]
 
     @cached_property
     def workspace(self) -> "Package":
         """The root of the workspace; the package itself if it is in none."""
-        for folder in folders_up_to(self._root, self.folder)[1:]:
-            parent = Package(folder, self._root)
+        for folder in folders_up_to(self.root, self.folder)[1:]:
+            parent = Package(folder, self.root)
             if any(member.folder == self.folder for member in parent.members):
                 return parent
         return self

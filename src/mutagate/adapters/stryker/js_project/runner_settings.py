@@ -20,6 +20,7 @@ _LAUNCHERS = ("npx", "cross-env", "env", "exec")
 _MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _SCRIPT_RUNNERS = ("run-s", "run-p", "npm-run-all", "npm-run-all2", "concurrently")
 _COVERAGE_FLAG = re.compile(r"--(experimental-test-coverage|test-coverage-.*|(check-)?coverage(\..*|=.*)?|100|watch)")
+_OPTION_OF_THE_GATE = re.compile(r"-[mc]|--(mutate|incremental\w*|force|reporters|concurrency|dashboard\..*|inPlace)")
 _MOCHA_OPTIONS = {
     "--require": "require",
     "-r": "require",
@@ -50,6 +51,32 @@ def find_test_command(package: Package) -> TestCommand | None:
         if runner in package.dependencies:
             return TestCommand([runner], [])
     return None
+
+
+def stryker_script_keys(package: Package) -> dict[str, object]:
+    """The gate's `config`, `args` and `env`, from the script with which the package starts StrykerJS itself."""
+    for name in package.scripts:
+        for words in _commands(package.scripts, name, seen=()):
+            starts = [index for index, pair in enumerate(itertools.pairwise(words)) if pair == ("stryker", "run")]
+            if not starts:
+                continue
+            variables = dict(word.split("=", 1) for word in words[: starts[0]] if re.match(r"\w+=", word))
+            arguments = words[starts[0] + 2 :]
+            config = arguments.pop(0) if arguments and not arguments[0].startswith("-") else None
+            keys = {"config": config, "args": _without_options_of_the_gate(arguments), "env": variables}
+            return {key: value for key, value in keys.items() if value}
+    return {}
+
+
+def _without_options_of_the_gate(arguments: list[str]) -> list[str]:
+    kept = []
+    is_dropped = False
+    for word in _option_pairs(arguments):
+        if word.startswith("-"):
+            is_dropped = bool(_OPTION_OF_THE_GATE.fullmatch(word))
+        if not is_dropped:
+            kept.append(word)
+    return kept
 
 
 def runner_settings(command: TestCommand, package: Package) -> dict[str, Any]:
