@@ -119,13 +119,13 @@ def test_builds_before_tests_that_import_the_package_itself(repo, module):
 
 
 def test_the_packages_own_stryker_script_its_catalog_and_its_node_version(repo):
-    script = "TZ=UTC stryker run config/s.json --timeoutMS=900 --incremental --mutate 'a b'"
+    script = "DATA=$(pwd)/data KEY=$SECRET stryker run config/s.json --timeoutMS=900 --incremental --mutate 'a b'"
     dependencies = {"@stryker-mutator/core": "catalog:"}
     package = manifest(scripts={"mutate": script}, devDependencies=dependencies, engines={"node": "^98.1 || >=99"})
     files = {"package.json": package, "config/s.json": '{"testRunner": "vitest"}', "src/a.js": CODE}
     answer = initialized(repo, files | {"pnpm-workspace.yaml": "catalog:\n  '@stryker-mutator/core': 9.6.1\n"})
     gate = yaml.safe_load(repo.read("gates/typescript.yaml"))
-    assert (gate["config"], gate["args"], gate["env"]) == ("config/s.json", ["--timeoutMS", "900"], {"TZ": "UTC"})
+    assert (gate["config"], gate["args"], gate["env"]) == ("config/s.json", ["--timeoutMS", "900"], {"DATA": "{root}/./data"})
     assert "@stryker-mutator/vitest-runner@9.6.1" in answer["commands_to_run"][0]
     assert "asks for Node.js 98" in answer["notes"][0]
 

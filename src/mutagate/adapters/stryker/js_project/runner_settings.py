@@ -20,6 +20,7 @@ _LAUNCHERS = ("npx", "cross-env", "env", "exec")
 _MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _SCRIPT_RUNNERS = ("run-s", "run-p", "npm-run-all", "npm-run-all2", "concurrently")
 _COVERAGE_FLAG = re.compile(r"--(experimental-test-coverage|test-coverage-.*|(check-)?coverage(\..*|=.*)?|100|watch)")
+_CURRENT_FOLDER = re.compile(r"\$\(pwd\)|\$\{?PWD\b\}?|`pwd`")
 _OPTION_OF_THE_GATE = re.compile(r"-[mc]|--(mutate|incremental\w*|force|reporters|concurrency|dashboard\..*|inPlace)")
 _MOCHA_OPTIONS = {
     "--require": "require",
@@ -60,7 +61,9 @@ def stryker_script_keys(package: Package) -> dict[str, object]:
             starts = [index for index, pair in enumerate(itertools.pairwise(words)) if pair == ("stryker", "run")]
             if not starts:
                 continue
-            variables = dict(word.split("=", 1) for word in words[: starts[0]] if re.match(r"\w+=", word))
+            here = f"{{root}}/{package.folder.relative_to(package.root).as_posix()}"
+            settings = [_CURRENT_FOLDER.sub(here, word) for word in words[: starts[0]] if re.match(r"\w+=", word)]
+            variables = dict(word.split("=", 1) for word in settings if "$" not in word)  # no shell expands the others
             arguments = words[starts[0] + 2 :]
             config = arguments.pop(0) if arguments and not arguments[0].startswith("-") else None
             keys = {"config": config, "args": _without_options_of_the_gate(arguments), "env": variables}
