@@ -45,7 +45,8 @@ def test_the_engine_and_the_oracle_agree_on_every_hard_case(repo):
     assert fates("Halvings", "SelfAssignment") == [("timeout", "endless loop")]
     assert fates("Unreached", "ConditionalNegation") == [("no_coverage", "no test reaches it")]
     assert fates("Larger", "ConditionalBoundary") == [("survived", "reached, but no test makes the two sides equal")]
-    assert fates("Collect", "Arithmetic") == [("ignored", "logging"), ("ignored", "the capacity of make")]
+    noise = [(status, detail.partition(":")[0]) for status, detail in fates("Collect", "Arithmetic")]
+    assert noise == [("ignored", "logging"), ("ignored", "capacity")]
     assert fates("main", "Arithmetic") == fates("Leave", "ConditionTrue") == [("killed", "")]
     assert {item["file"]: item["reason"] for item in engine["left_out"]} == {
         "port/generated.go": "it is generated",

@@ -125,7 +125,11 @@ def test_the_packages_own_stryker_script_its_catalog_and_its_node_version(repo):
     files = {"package.json": package, "config/s.json": '{"testRunner": "vitest"}', "src/a.js": CODE}
     answer = initialized(repo, files | {"pnpm-workspace.yaml": "catalog:\n  '@stryker-mutator/core': 9.6.1\n"})
     gate = yaml.safe_load(repo.read("gates/typescript.yaml"))
-    assert (gate["config"], gate["args"], gate["env"]) == ("config/s.json", ["--timeoutMS", "900"], {"DATA": "{root}/./data"})
+    assert (gate["config"], gate["args"], gate["env"]) == (
+        "config/s.json",
+        ["--timeoutMS", "900"],
+        {"DATA": "{root}/./data"},
+    )
     assert "@stryker-mutator/vitest-runner@9.6.1" in answer["commands_to_run"][0]
     assert "asks for Node.js 98" in answer["notes"][0]
 

@@ -5,8 +5,8 @@ import json
 import sys
 
 import pytest
-
 from mutagate.parity.generation import Corpus, InputGenerator
+
 from mutagate.parity.literals import literals_in
 from tests.support import REASON, app, processes_under
 

@@ -11,6 +11,7 @@ from mutagate.allowlist.reader import read_allowlist
 from mutagate.mutation.outside_sources import note_on_sources_outside
 from mutagate.mutation.session import PortSession
 from mutagate.mutation.verification.checker import CannotVerify
+from mutagate.parity.cases.corpus import Corpus
 from mutagate.parity.config import ParityGate, load_scenarios
 from mutagate.project.gate_file import expand
 from mutagate.project.port import Port
@@ -78,11 +79,12 @@ def _installed_adapter(session: PortSession) -> Adapter:
 
 def _examine_parity(workspace: Workspace, gate: ParityGate) -> str:
     scenarios = load_scenarios(workspace.root, gate)
+    cases = sum(len(Corpus(workspace.root, file).cases) for file in scenarios if file.scenario.kind == "corpus")
     for config in gate.ports.values():
         first_command = (*config.setup, *config.build, config.driver)[0]
         if not config.optional:
             _require_program(expand(first_command[0], workspace.root), workspace.root / config.path, None)
-    return f"{len(scenarios)} scenarios, {len(gate.ports)} ports"
+    return f"{len(scenarios)} scenarios, {cases} cases, {len(gate.ports)} ports"
 
 
 def _require_program(program: str, folder: Path, search_path: str | None) -> None:

@@ -19,6 +19,7 @@ from mutagate.mutation.planning import can_mutate
 from mutagate.mutation.reuse.store_file import exported
 from mutagate.mutation.weakenings import find_weakenings
 from mutagate.mutation.work_plan import read_plan
+from mutagate.parity.cases.weakenings import case_weakenings
 from mutagate.parity.config import ParityGate
 from mutagate.parity.pipeline import merge_parity, run_parity
 from mutagate.project.gate_file import BaseGate, MutationGate
@@ -94,7 +95,12 @@ def _weakenings(workspace: Workspace, options: RunOptions, gates: list[GateRecor
     if workspace.git.commit_of(base) is None:
         message = "unknown, as this clone lacks the merge base. Check out with the history"
         return [Weakening(gate.name, "gate file", gate.gate_file, 1, message) for gate in gates]
-    return find_weakenings(workspace, base, gates, readable_ports(workspace))
+    weakenings = find_weakenings(workspace, base, gates, readable_ports(workspace))
+    for record in gates:
+        gate = load_gate(workspace, record.name) if record.tool == "parity" else None
+        if isinstance(gate, ParityGate):
+            weakenings += case_weakenings(workspace, base, record.name, gate)
+    return weakenings
 
 
 def _showing_only(focused: dict[str, GateRecord], saved: SavedRun) -> SavedRun:

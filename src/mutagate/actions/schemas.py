@@ -25,6 +25,7 @@ _OUTPUT_SHAPES = {
     "lint": answers.Linted,
     "import": answers.Imported,
     "challenge": answers.Challenged,
+    "suggest": answers.Suggested,
     "init": answers.Initialized,
     "doctor": answers.Examined,
 }

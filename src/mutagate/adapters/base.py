@@ -19,6 +19,7 @@ from mutagate.project.port import Port
 from mutagate.project.selection import Selection
 from mutagate.project.source_rules import SourceRules
 from mutagate.project.walk import GeneratedFolders
+from mutagate.search.caller import Callers
 
 
 class Toolchain(NamedTuple):
@@ -128,6 +129,9 @@ class ToolSpec:
 
     dry_run: Callable[[Job], None] = lambda _: None
     """For `doctor`: starts the tool, tests no mutant, and raises what would stop a run."""
+
+    callers: Callable[[Job, list[Mutant], float], Callers] | None = None
+    """For `suggest`: given mutants and the seconds for which the tests may be recorded, the means to call the port."""
 
     def proves(self, gate: MutationGate, timeout: Mutant) -> bool:
         return self.abilities(gate).uses_lab or self.is_proven_timeout(timeout)

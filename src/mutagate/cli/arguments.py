@@ -24,6 +24,7 @@ SCHEMAS = (
     "lint",
     "import",
     "challenge",
+    "suggest",
     "init",
     "doctor",
 )
@@ -111,6 +112,7 @@ def build_parser() -> ArgumentParser:
     _add_run_command(command)
     _add_result_commands(command)
     _add_allowlist_commands(command)
+    _add_search_commands(command)
     _add_set_up_commands(command)
     return parser
 
@@ -231,12 +233,27 @@ def _add_allowlist_commands(command: _AddCommand) -> None:
     )
     convert.add_argument("--base", metavar="DIR", help="where the items' paths start (default: the gate's path)")
 
+
+def _add_search_commands(command: _AddCommand) -> None:
+    suggest = command(
+        "suggest",
+        "suggest.suggest",
+        "find calls that kill the survivors, and write tests",
+        "gate from output json seed",
+    )
+    suggest.add_argument("ids", metavar="ID", nargs="*", help="only these (default: unexcused survivors and debt)")
+    suggest.add_argument("--write", action="store_true", help="add the tests to the project, in new files")
+    suggest.add_argument(
+        "--calls", metavar="N", type=_positive, default=1000, help="about the most for each mutant (default: 1000)"
+    )
+
     challenge = command(
         "challenge",
         "challenge.challenge",
         "try to refute the entries with the corpus or a command",
-        "gate from output json seed corpus",
+        "from output json seed corpus",
     )
+    challenge.add_argument("gate", metavar="GATE", nargs="?", help="default: every mutation gate")
     challenge.add_argument("ids", metavar="ID", nargs="*", help="only these mutants (default: all that have an entry)")
     challenge.add_argument(
         "--explore-time",

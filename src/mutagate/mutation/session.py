@@ -78,6 +78,11 @@ class PortSession(contextlib.ExitStack):
         self.context.log.tool_version = adapter.toolchain.version
         return adapter
 
+    def prepared_job(self) -> Job:
+        """Once the port is set up, and its tool has been found."""
+        _ = self.adapter
+        return self.job
+
     def _set_up(self) -> None:
         job, port = self.job, self.job.port
         for argv in port.gate.setup:

@@ -1,7 +1,6 @@
 """The parity gate's file, and its scenarios."""
 
-import codecs
-import json
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -52,6 +51,16 @@ class SuiteCommand(StrictStruct, kw_only=True):
     evidence: Literal["scenario", "group", "suite"] = "suite"
 
 
+class KnownDifference(StrictStruct, kw_only=True):
+    """Inputs for which some ports are not compared, and why."""
+
+    reason: Annotated[str, Meta(min_length=1)]
+    ports: list[str] = []  # default: all
+    input: Any = None
+    matches: str | None = None
+    numbers_beyond: float | None = None
+
+
 class Scenario(StrictStruct, kw_only=True):
     """The keys of a scenario file."""
 
@@ -63,11 +72,23 @@ class Scenario(StrictStruct, kw_only=True):
     informational: bool = False
     runs: Annotated[int, Meta(ge=1)] = 1
     passes: Annotated[int, Meta(ge=1)] | None = None
-    cases: str | None = None  # corpus
+    cases: str | list[str] | None = None  # corpus
+    each: str | list[str] | None = None
+    input: str | list[str] | None = None
+    expected: str | list[str] | None = None
+    known: list[KnownDifference] = []
     volatile: list[str] = []
     server: Any = None  # live
     steps: list[Step] = []
     commands: dict[str, SuiteCommand] = {}  # suite
+
+    @property
+    def input_fields(self) -> str | list[str]:
+        return self.input or "input"
+
+    @property
+    def nested_lists(self) -> list[str]:
+        return as_list(self.each)
 
 
 class ScenarioFile(NamedTuple):
@@ -78,15 +99,6 @@ class ScenarioFile(NamedTuple):
     scenario: Scenario
 
 
-class Case(NamedTuple):
-    """One line of a corpus."""
-
-    line: int
-    input: Any
-    decision: Any
-    recorded: bool
-
-
 class _KeyProblem(NamedTuple):
     """What is wrong with one key of a scenario."""
 
@@ -95,6 +107,7 @@ class _KeyProblem(NamedTuple):
 
 
 _CONTENT_KEYS = {"corpus": "cases", "live": "steps", "suite": "commands"}
+_OTHER_CORPUS_KEYS = ("each", "input", "expected", "known")
 
 
 def load_scenarios(root: Path, gate: ParityGate) -> list[ScenarioFile]:
@@ -114,29 +127,8 @@ def load_scenarios(root: Path, gate: ParityGate) -> list[ScenarioFile]:
     return scenarios
 
 
-def cases_path(root: Path, file: ScenarioFile) -> Path:
-    path = file.path.parent / (file.scenario.cases or "").replace("\\", "/")
-    if files.within(root, path) is None:
-        message = f"{file.path}: `cases` leads outside the repository. Give it relative to this file."
-        raise MutagateError(Code.OUTSIDE_REPOSITORY, message)
-    return path
-
-
-def load_cases(root: Path, file: ScenarioFile) -> list[Case]:
-    path = cases_path(root, file)
-    cases = []
-    for number, line in enumerate(files.read_bytes(path, files.MAX_REPORT_BYTES).splitlines(), 1):
-        if not line.removeprefix(codecs.BOM_UTF8).strip():
-            continue
-        try:
-            case = json.loads(line)
-            cases.append(Case(number, case["input"], case.get("decision"), recorded="decision" in case))
-        except (ValueError, KeyError, TypeError, RecursionError):
-            message = f'{path}:{number}: expected {{"input": ..., "decision": ...}} on one line, in UTF-8.'
-            raise MutagateError(Code.INVALID_SCENARIO, message) from None
-    if not cases:
-        raise MutagateError(Code.INVALID_SCENARIO, f"{path} holds no case. Write one case on each line.")
-    return cases
+def as_list(names: str | list[str] | None) -> list[str]:
+    return [names] if isinstance(names, str) else names or []
 
 
 def _read_scenario(path: Path, gate: ParityGate) -> Scenario:
@@ -147,7 +139,7 @@ def _read_scenario(path: Path, gate: ParityGate) -> Scenario:
     if isinstance(data.get("kind"), str):
         data["kind"] = data["kind"].lower()
     scenario = yaml_schema.convert(data, Scenario, document, path)
-    if problem := _key_problem(scenario, gate) or _steps_problem(scenario.steps):
+    if problem := _key_problem(scenario, gate) or _corpus_problem(scenario) or _steps_problem(scenario.steps):
         line = document.fields.get(problem.key, document).line
         raise MutagateError(Code.INVALID_SCENARIO, f"{path}:{line}: {problem.message}")
     return scenario
@@ -159,12 +151,33 @@ def _key_problem(scenario: Scenario, gate: ParityGate) -> _KeyProblem | None:
             return _KeyProblem(key, f"a {scenario.kind} scenario needs `{key}`. Add it.")
         if kind != scenario.kind and getattr(scenario, key):
             return _KeyProblem(key, f"a {scenario.kind} scenario takes no `{key}`. Remove it.")
-    for key, names in (("reference", [scenario.reference or gate.reference]), ("commands", list(scenario.commands))):
+    named_ports = {
+        "reference": [scenario.reference or gate.reference],
+        "commands": list(scenario.commands),
+        "known": [port for known in scenario.known for port in known.ports],
+    }
+    for key, names in named_ports.items():
         for name in names:
             if name not in gate.ports:
                 return _KeyProblem(key, f"`{name}` is not a port of the gate. {suggest(name, list(gate.ports))}")
     if (scenario.passes or 0) > scenario.runs:
         return _KeyProblem("passes", "`passes` is more than `runs`. Lower it.")
+    return None
+
+
+def _corpus_problem(scenario: Scenario) -> _KeyProblem | None:
+    for key in _OTHER_CORPUS_KEYS:
+        if scenario.kind != "corpus" and getattr(scenario, key):
+            return _KeyProblem(key, f"a {scenario.kind} scenario takes no `{key}`. Remove it.")
+        if key != "known" and getattr(scenario, key) in ("", []):
+            return _KeyProblem(key, f"`{key}` names no field. Name one, or remove the key.")
+    for known in scenario.known:
+        if known.input is None and not known.matches and known.numbers_beyond is None:
+            return _KeyProblem("known", "a known difference needs `input`, `matches` or `numbers_beyond`. Add one.")
+        try:
+            re.compile(known.matches or "")
+        except re.error as error:
+            return _KeyProblem("known", f"`matches` takes a regular expression: {error}.")
     return None
 
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -58,7 +58,7 @@ class Driver:
             f'the {self.name} driver must answer `hello` with {{"protocol": {PROTOCOL}, "capabilities": [...]}}.'
         )
 
-    def decide(self, inputs: list[Any]) -> Generator[Any, None, None]:
+    def decide(self, inputs: Iterable[Any]) -> Generator[Any, None, None]:
         with self.started() as session:
             for value in inputs:
                 yield session.ask({"op": "decide", "input": value})
@@ -78,12 +78,13 @@ class Session:
         self._runner = runner
         self._timeout = timeout
 
-    def ask(self, request: dict[str, Any]) -> Any:
+    def ask(self, request: dict[str, Any], timeout: float | None = None) -> Any:
+        timeout = min(timeout or self._timeout, self._timeout)
         try:
-            line = self._channel.ask(json.dumps(request), self._timeout)
+            line = self._channel.ask(json.dumps(request), timeout)
             reply = json.loads(line.removeprefix("\ufeff"))
         except TimeoutError:
-            raise self._error(f"gave no answer to `{request['op']}` in {self._timeout:g} s") from None
+            raise self._error(f"gave no answer to `{request['op']}` in {timeout:g} s") from None
         except EOFError:
             raise self._error(f"ended without answering `{request['op']}`") from None
         except (ValueError, RecursionError):

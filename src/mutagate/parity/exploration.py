@@ -1,118 +1,155 @@
-"""Looking among generated inputs for one that two drivers answer differently."""
+"""Looking among generated inputs for those that the ports answer differently."""
 
 import contextlib
-import json
+import re
 import time
+from collections import defaultdict
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any, NamedTuple
 
+from mutagate.inputs.shrinking import shrunk
+from mutagate.inputs.slots import complexity
+from mutagate.inputs.unusual import unusual_parts
 from mutagate.parity import json_checks
-from mutagate.parity.config import ScenarioFile, cases_path, load_cases
-from mutagate.parity.driver import Driver, DriverError, Session
-from mutagate.parity.generation import Corpus
-from mutagate.parity.shrinking import shrunk
-from mutagate.system import files
+from mutagate.parity.cases.corpus import Corpus
+from mutagate.parity.decider import Crash, Decider
+from mutagate.parity.driver import Driver
+from mutagate.parity.known import ports_known_to_differ
+
+PATIENCE = 10_000
+"""Once there is a disagreement, the search ends after so many inputs with no new one."""
+
+_MOST_SHRINKING_SECONDS = 20
+
+
+class Kind(NamedTuple):
+    """What stays the same while a disagreement is shrunk."""
+
+    camps: frozenset[frozenset[str]]  # the ports that differ from the reference, with those that agree together
+    fields: frozenset[tuple[str, bool]]
 
 
 class Disagreement(NamedTuple):
-    """An input, with what the reference and the other driver decide for it."""
+    """An input, with what the reference decides, and what the ports do that differ from it."""
 
     input: Any
     expected: Any
-    actual: Any
-    crash: str | None = None  # why the other driver gave no decision
+    others: dict[str, Any]  # a decision, or a `Crash`
+    kind: Kind
+
+    @property
+    def cause(self) -> object:
+        """What two shrunk disagreements share if they are the same one."""
+        return self.kind.camps, unusual_parts(self.input) or self.kind.fields
 
 
-class Search(NamedTuple):
-    """What a search came to."""
+class Search(contextlib.ExitStack):
+    """Asks all drivers the same. An input that the reference cannot decide is outside their contract."""
 
-    disagreement: Disagreement | None
-    tried: int  # the inputs that the reference could decide
-
-
-class _Decider(contextlib.ExitStack):
-    """A driver that is started again after an input has ended it."""
-
-    def __init__(self, driver: Driver) -> None:
+    def __init__(self, reference: Driver, others: list[Driver], corpus: Corpus) -> None:
         super().__init__()
-        self._driver = driver
-        self._session: Session | None = None
-
-    def decide(self, value: Any) -> Any:
-        if self._session is None:
-            self._session = self.enter_context(self._driver.started())
-        try:
-            return self._session.ask({"op": "decide", "input": value})
-        except DriverError:
-            self.stop()
-            raise
-
-    def stop(self) -> None:
-        self.close()
-        self._session = None
-
-
-class Comparison(contextlib.ExitStack):
-    """Two drivers that are asked the same. An input that the reference cannot decide is outside their contract."""
-
-    def __init__(self, reference: Driver, other: Driver, corpus: Corpus, volatile: list[str]) -> None:
-        super().__init__()
-        self._reference = self.enter_context(_Decider(reference))
-        self._other = self.enter_context(_Decider(other))
+        self._reference = reference.name
+        self._deciders = {driver.name: self.enter_context(Decider(driver)) for driver in (reference, *others)}
         self._corpus = corpus
-        self._volatile = volatile
-        self._decided = 0
+        self._found: dict[object, Disagreement] = {}
+        self._already_shrunk: dict[Kind, set[frozenset[str]]] = defaultdict(set)
+        self.tried = 0  # the inputs that the reference could decide
 
-    def search(self, inputs: Iterable[Any], seconds: float) -> Search:
-        """The first disagreement that comes again in fresh processes, shrunk."""
+    def run(self, inputs: Iterable[Any], seconds: float) -> list[Disagreement]:
+        """Each distinct disagreement that comes again in fresh processes, shrunk. The simplest are first."""
         deadline = time.monotonic() + seconds
-        self._decided = 0
+        inputs_since_a_new_one = 0
         for value in inputs:
-            found = self._disagreement(value)
-            tried = self._decided
-            if found and self._comes_again(found):
-                return Search(self._shrunk(found), tried)
-            if time.monotonic() > deadline:
+            decisions = self._decisions(value)
+            self.tried += bool(decisions)
+            found = self._disagreement(value, decisions)
+            inputs_since_a_new_one += bool(self._found)
+            if found and self._may_be_new(found) and self._keep(found):
+                inputs_since_a_new_one = 0
+            if time.monotonic() > deadline or inputs_since_a_new_one > PATIENCE:
                 break
-        return Search(None, self._decided)
+        return sorted(self._found.values(), key=lambda found: complexity(found.input))
+
+    def _may_be_new(self, found: Disagreement) -> bool:
+        """Not if an unusual part of its input is already known to cause this kind."""
+        parts, seen = unusual_parts(found.input), self._already_shrunk[found.kind]
+        if parts in seen or any(earlier and earlier <= parts for earlier in seen):
+            return False
+        seen.add(parts)
+        return True
+
+    def _keep(self, found: Disagreement) -> bool:
+        """Returns whether it is a new one."""
+        smallest = self._shrunk(found)
+        self._already_shrunk[found.kind].add(unusual_parts(smallest.input))
+        earlier = self._found.get(smallest.cause)
+        if earlier and complexity(earlier.input) <= complexity(smallest.input):
+            return False
+        for candidate in (smallest, found):
+            if self._comes_again(candidate):
+                self._found[smallest.cause] = candidate
+                return earlier is None
+        self._already_shrunk[found.kind].clear()  # a steady one of this kind may still come
+        return False
 
     def _shrunk(self, found: Disagreement) -> Disagreement:
-        def still_shows_it(value: Any) -> bool:
-            smaller = self._disagreement(value)
-            return smaller is not None and bool(smaller.crash) == bool(found.crash)
+        deadline = time.monotonic() + _MOST_SHRINKING_SECONDS
+        smallest = found
 
-        smallest = self._disagreement(shrunk(found.input, still_shows_it, self._corpus))
-        return smallest if smallest and self._comes_again(smallest) else found
+        def still_shows_it(value: Any) -> bool:
+            nonlocal smallest
+            smaller = self._disagreement(value, self._decisions(value)) if time.monotonic() < deadline else None
+            if smaller is None or smaller.kind != found.kind:
+                return False
+            smallest = smaller
+            return True
+
+        shrunk(found.input, still_shows_it, self._corpus.examples)
+        return smallest
 
     def _comes_again(self, found: Disagreement) -> bool:
         """A hang may be the machine's fault, and a decision may depend on the inputs before it, or on the clock."""
-        self._reference.stop()
-        self._other.stop()
-        again = self._disagreement(found.input)
-        return again is not None and not self._differ(found.expected, again.expected)
+        for decider in self._deciders.values():
+            decider.stop()
+        again = self._disagreement(found.input, self._decisions(found.input))
+        return again is not None and again.kind == found.kind and self._agree(found.expected, again.expected)
 
-    def _disagreement(self, value: Any) -> Disagreement | None:
-        try:
-            expected = self._reference.decide(value)
-        except DriverError:
+    def _decisions(self, value: Any) -> dict[str, Any]:
+        """By port, the reference first. Empty if the input is not for comparing."""
+        exempt = ports_known_to_differ(self._corpus.scenario, value, list(self._deciders))
+        if self._reference in exempt:
+            return {}
+        decisions = {}
+        for name, decider in self._deciders.items():
+            if name not in exempt:
+                decisions[name] = self._corpus.compared_part(decider.decide(value))
+            if isinstance(decisions[self._reference], Crash):
+                return {}
+        return decisions
+
+    def _disagreement(self, value: Any, decisions: dict[str, Any]) -> Disagreement | None:
+        expected = decisions.get(self._reference)
+        others = {name: decision for name, decision in decisions.items() if not self._agree(expected, decision)}
+        if not others:
             return None
-        self._decided += 1
-        try:
-            actual = self._other.decide(value)
-        except DriverError as error:
-            return Disagreement(value, expected, None, str(error))
-        return Disagreement(value, expected, actual) if self._differ(expected, actual) else None
+        camps = set()
+        fields: set[tuple[str, bool]] = set()
+        for decision in others.values():
+            camps.add(frozenset(name for name, other in others.items() if self._agree(decision, other)))
+            fields.update(self._differing_fields(expected, decision))
+        return Disagreement(value, expected, others, Kind(frozenset(camps), frozenset(fields)))
 
-    def _differ(self, one: Any, other: Any) -> bool:
-        return any(json_checks.differences(one, other, "", self._volatile))
+    def _differing_fields(self, expected: Any, actual: Any) -> Iterable[tuple[str, bool]]:
+        """Each with whether one side lacks it. The positions in a list do not count."""
+        if isinstance(actual, Crash):
+            yield "(crash)", True
+            return
+        for difference in json_checks.differences(expected, actual, "", self._corpus.scenario.volatile):
+            outer_field = re.split(r"(?:^|\.)\d+\b", difference.path)[0]
+            is_whole_field = outer_field == difference.path
+            yield outer_field, is_whole_field and "absent" in (difference.expected, difference.actual)
 
-
-def add_to_corpus(root: Path, file: ScenarioFile, found: Disagreement) -> None:
-    if any(json_checks.equal(case.input, found.input) for case in load_cases(root, file)):
-        return
-    path = cases_path(root, file)
-    data = files.read_bytes(path, files.MAX_REPORT_BYTES)
-    newline = b"\r\n" if b"\r\n" in data else b"\n"
-    case = json.dumps({"input": found.input, "decision": found.expected}, separators=(",", ":"))
-    files.write_atomically(path, data.rstrip(b"\r\n") + newline + case.encode() + newline)
+    def _agree(self, one: Any, other: Any) -> bool:
+        if isinstance(one, Crash) or isinstance(other, Crash):
+            return type(one) is type(other)
+        return json_checks.equal(one, other, self._corpus.scenario.volatile)

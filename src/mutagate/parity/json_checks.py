@@ -39,8 +39,8 @@ _CHECKS: dict[str, Callable[[Any, Any], bool]] = {
 }
 
 
-def equal(first: Any, second: Any) -> bool:
-    return next(differences(first, second, ""), None) is None
+def equal(first: Any, second: Any, volatile: Sequence[str] = ()) -> bool:
+    return repr(first) == repr(second) or next(differences(first, second, "", volatile), None) is None
 
 
 def differences(

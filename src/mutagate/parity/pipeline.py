@@ -33,13 +33,13 @@ def run_parity(workspace: Workspace, name: str, gate: ParityGate, context: RunCo
         for done, file in enumerate(scenario_files, 1):
             result = player.play(file)
             record.cells += result.cells
-            if options.exploration and file.scenario.kind == "corpus" and not result.reference_error:
-                record.cells += player.explore(file, result.cells, options.exploration)
             if result.reference_error and not file.scenario.informational:
                 reference_errors.append(f"{file.name}: {result.reference_error}")
             context.progress("playing scenarios", done, len(scenario_files))
     if len(player.ports) < len(gate.ports):
         record.notes.append(f"Only these ports were run: {', '.join(player.ports)}.")
+    if any(cell.kind == "generated" and cell.status == "failed" for cell in record.cells):
+        record.advice.append("--add-to-corpus keeps such inputs, and `known` records an intended difference.")
     if options.record_decisions or options.exploration:  # either may have written to a corpus
         record.code_digest = parity_digest(workspace, name, gate)
     record.counts = _counts(record.cells)

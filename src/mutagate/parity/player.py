@@ -5,10 +5,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from mutagate.parity import scenarios
-from mutagate.parity.config import ParityGate, Scenario, ScenarioFile, load_cases
+from mutagate.parity.cases.corpus import Corpus
+from mutagate.parity.config import ParityGate, Scenario, ScenarioFile
 from mutagate.parity.driver import Driver
 from mutagate.parity.drivers import Drivers
-from mutagate.parity.explorer import Explorer
+from mutagate.parity.explorer import explore
 from mutagate.parity.scenarios import Attempt, Transcript
 from mutagate.project.run_context import Exploration, RunContext
 from mutagate.project.workspace import Workspace
@@ -49,49 +50,43 @@ class ScenarioPlayer:
             return self._play_live(file)
         return self._play_suite(file)
 
-    def explore(self, file: ScenarioFile, replayed: list[Cell], options: Exploration) -> list[Cell]:
-        """The ports that could replay a corpus share the time for it."""
-        reference = file.scenario.reference or self._gate.reference
-        others = [cell for cell in replayed if cell.runs and cell.port != reference]
-        explorer = Explorer(self._workspace, self._gate, file, options)
-        cells = []
-        for other in others:
-            self._progress(f"exploring {file.name} in {other.port}")
-            cell = Cell(
-                scenario=f"{file.name}, explored",
-                file=other.file,
-                kind="generated",
-                port=other.port,
-                informational=other.informational,
-            )
-            expected, actual = self._drivers.get(reference, []), self._drivers.get(other.port, [])
-            explorer.explore(cell, expected, actual, options.seconds / len(others))
-            cells.append(cell)
-        return cells
-
     def _play_corpus(self, file: ScenarioFile) -> ScenarioResult:
         scenario = file.scenario
-        reference = scenario.reference or self._gate.reference
         needs = ["corpus", *scenario.requires]
-        cases = load_cases(self._root, file)
-        if self._options.record_decisions:
-            cases = scenarios.record_corpus(self._root, file, self._drivers.get(reference, needs), cases)
-        for case in cases:
-            if not case.recorded:
-                message = f"{scenario.cases}:{case.line}: no decision is recorded. Run the gate with --record."
-                raise MutagateError(Code.INVALID_SCENARIO, message)
+        corpus = Corpus(self._root, file)
+        evidence = pluralize(len(corpus.cases), "case")
+        if scenario.known:
+            evidence += f", {pluralize(len(scenario.known), 'known difference')}"
+        is_recording = self._options.record_decisions and scenarios.can_be_recorded(corpus)
         reference_error = None
         try:
-            self._drivers.get(reference, needs)
+            reference = self._drivers.get(scenario.reference or self._gate.reference, needs)
+            scenarios.expect_of_the_reference(corpus, reference, replace_all=is_recording)
         except MutagateError as error:
+            if is_recording:
+                raise
             reference_error = error
+        if is_recording:
+            scenarios.record_decisions(corpus)
 
         def attempt(cell: Cell, _run: int) -> Attempt:
-            return scenarios.replay_corpus(self._drivers.get(cell.port, needs), scenario, cases)
+            driver = self._drivers.get(cell.port, needs)
+            if any(case.expected_json is None for case in corpus.cases):
+                raise NotRun(Code.NO_REFERENCE, f"the reference gave nothing to compare with: {reference_error}")
+            return scenarios.replay_corpus(driver, corpus)
 
-        evidence = pluralize(len(cases), "case")
         cells = [self._cell(file, port, None, attempt, evidence) for port in self.ports]
+        if self._options.exploration and not reference_error:
+            cells += self._explore(corpus, reference, cells, self._options.exploration)
         return ScenarioResult(cells, reference_error)
+
+    def _explore(self, corpus: Corpus, reference: Driver, replayed: list[Cell], options: Exploration) -> list[Cell]:
+        """In the ports that could replay the corpus."""
+        others = [self._drivers.get(cell.port, []) for cell in replayed if cell.runs and cell.port != reference.name]
+        if not others:
+            return []
+        self._progress(f"exploring {corpus.file.name}")
+        return explore(self._workspace, corpus, reference, others, options)
 
     def _play_live(self, file: ScenarioFile) -> ScenarioResult:
         scenario = file.scenario

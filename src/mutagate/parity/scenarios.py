@@ -1,13 +1,18 @@
 """Playing one scenario in one cell of the matrix."""
 
+import contextlib
+import itertools
 import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from mutagate.parity import json_checks
-from mutagate.parity.config import Case, Scenario, ScenarioFile, cases_path
+from mutagate.parity.cases.corpus import Case, Corpus
+from mutagate.parity.cases.formats import format_of
+from mutagate.parity.config import Scenario
 from mutagate.parity.driver import Driver, DriverError
+from mutagate.parity.known import ports_known_to_differ
 from mutagate.record.schema import Difference
 from mutagate.system import files
 from mutagate.system.errors import Code, MutagateError
@@ -32,33 +37,53 @@ class Transcript(NamedTuple):
     attempt: Attempt
 
 
-def replay_corpus(driver: Driver, scenario: Scenario, cases: list[Case]) -> Attempt:
-    wrong_cases = 0
+def replay_corpus(driver: Driver, corpus: Corpus) -> Attempt:
+    """Every case has to have an expected result by now."""
+    wrong_cases = count = 0
     differences: list[Difference] = []
-    for case, decision in zip(cases, driver.decide([case.input for case in cases]), strict=True):
-        source = f"the case on line {case.line}"
-        if own := list(json_checks.differences(case.decision, decision, source, scenario.volatile)):
+    cases = [case for case in corpus.cases if not _is_known_to_differ(driver, corpus, case)]
+    for case, decision in zip(cases, driver.decide(case.input for case in cases), strict=True):
+        if own := corpus.differences(case, decision):
             wrong_cases += 1
-            differences += own
+            count += len(own)
+            differences += own[: MOST_DIFFERENCES - len(differences)]
     if not wrong_cases:
         return Attempt([])
-    reason = f"{wrong_cases} of {len(cases)} decisions differ from the recorded ones"
-    return Attempt(differences[:MOST_DIFFERENCES], reason, differences_cut=len(differences[MOST_DIFFERENCES:]))
+    reason = f"{wrong_cases} of {len(cases)} decisions differ from the expected ones"
+    return Attempt(differences, reason, differences_cut=count - len(differences))
 
 
-def record_corpus(root: Path, file: ScenarioFile, reference: Driver, cases: list[Case]) -> list[Case]:
-    """Rewrites the decisions from the reference, if it agrees with a second run of itself."""
-    recorded = []
-    for case, decision in zip(cases, reference.decide([case.input for case in cases]), strict=True):
-        recorded.append(case._replace(decision=decision, recorded=True))
-    _check_steady(reference.name, replay_corpus(reference, file.scenario, recorded).differences)
-    path = cases_path(root, file)
-    lines = files.read_bytes(path, files.MAX_REPORT_BYTES).splitlines()
-    for case in recorded:
-        fields = json.loads(lines[case.line - 1]) | {"decision": case.decision}
-        lines[case.line - 1] = json.dumps(fields, separators=(",", ":")).encode()
-    files.write_atomically(path, b"\n".join(lines) + b"\n")
-    return recorded
+def _is_known_to_differ(driver: Driver, corpus: Corpus, case: Case) -> bool:
+    return bool(corpus.scenario.known and ports_known_to_differ(corpus.scenario, case.input, [driver.name]))
+
+
+def expect_of_the_reference(corpus: Corpus, reference: Driver, *, replace_all: bool) -> None:
+    """Gives its decision to each case that expects nothing, if it agrees with a second run of itself."""
+    positions = [index for index, case in enumerate(corpus.cases) if replace_all or case.expected_json is None]
+    if not positions:
+        return
+    first_run, second_run = (reference.decide(corpus.cases[index].input for index in positions) for _ in range(2))
+    with contextlib.closing(first_run), contextlib.closing(second_run):
+        for index, decision, again in zip(positions, first_run, second_run, strict=True):
+            _check_steady(reference.name, list(json_checks.differences(decision, again, "", corpus.scenario.volatile)))
+            expected = json.dumps(decision, separators=(",", ":"))
+            corpus.cases[index] = corpus.cases[index]._replace(expected_json=expected, decided_by=reference.name)
+
+
+def can_be_recorded(corpus: Corpus) -> bool:
+    """Only a corpus in our own format is. Other data belongs to the ports' tests."""
+    scenario = corpus.scenario
+    names_fields = scenario.input or scenario.expected or scenario.each
+    return not names_fields and all(format_of(Path(file)) == "jsonl" for file in corpus.data_files())
+
+
+def record_decisions(corpus: Corpus) -> None:
+    for file, cases in itertools.groupby(corpus.cases, key=lambda case: case.file):
+        lines = files.read_bytes(corpus.root / file, files.MAX_REPORT_BYTES).splitlines()
+        for case in cases:
+            fields = json.loads(lines[case.line - 1]) | {"decision": json.loads(case.expected_json or "null")}
+            lines[case.line - 1] = json.dumps(fields, separators=(",", ":")).encode()
+        files.write_atomically(corpus.root / file, b"\n".join(lines) + b"\n")
 
 
 def play_live(client: Driver, server: Driver, scenario: Scenario) -> Transcript:

@@ -1,6 +1,7 @@
 """What the commands that make no run record print with `--format json`. A field is only ever added."""
 
 from collections.abc import Sequence
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -100,6 +101,17 @@ class ChallengedMutant(Struct):
     replacement: str
     effort: str
     witness: dict[str, str] | None
+    gate: str
+    id: str
+
+
+class ProposedCase(Struct):
+    """A new shared case, with the ids of the mutants that it kills in each gate and no earlier proposal does."""
+
+    file: str
+    fields: dict[str, Any]
+    kills: dict[str, list[str]]
+    added: bool
 
 
 class Challenged(Struct):
@@ -107,6 +119,41 @@ class Challenged(Struct):
 
     mutants: list[ChallengedMutant]
     not_challenged: list[str]
+    proposed_cases: list[ProposedCase] = []
+
+
+class SearchedMutant(Struct):
+    """What the search found for one mutant: a test, only an input, only a change of wording, or nothing."""
+
+    id: str
+    location: str
+    mutator: str
+    replacement: str
+    found: Literal["test", "input", "wording", "nothing"]
+    calls: int  # that were made with the mutant
+    obstacle: str = ""  # why none came near it
+    input: str = ""  # as source code
+    original: str = ""
+    mutated: str = ""
+    test_file: str = ""
+    test: str = ""
+
+
+class SuggestedFile(Struct):
+    """A new file of tests."""
+
+    file: str
+    text: str
+    written: bool
+
+
+class Suggested(Struct):
+    """For `suggest`."""
+
+    gate: str
+    mutants: list[SearchedMutant]
+    files: list[SuggestedFile]
+    notes: list[str]
 
 
 class EntryChanges(Struct):

@@ -198,7 +198,7 @@ class Weakening(Struct, frozen=True):
     """A change since the merge base that may let the gate pass with less tested. `file` is from the repository root."""
 
     gate: str
-    kind: Literal["entry", "gate file", "tool config", "suppression", "generated code", "left out"]
+    kind: Literal["entry", "gate file", "tool config", "suppression", "generated code", "left out", "case"]
     file: str
     line: int
     message: str
@@ -227,6 +227,7 @@ class Difference(Struct):
     expected: str  # as JSON, or "absent"
     actual: str
     source: str  # what expected it
+    input: str = ""  # as JSON, if it was generated
 
 
 class Cell(Struct, kw_only=True):

@@ -48,6 +48,8 @@ def cell_details(cell: Cell) -> list[str]:
     sources: dict[str, list[str]] = {}
     for field in cell.differences:
         difference = f"{field.path or '(all)'}: expected {field.expected}, got {field.actual}"
+        if field.input:
+            difference = f"for {field.input}, {difference}"
         sources.setdefault(difference, []).append(field.source)
     for difference, (first, *others) in sources.items():
         lines.append(f"{difference}, by {first}" + (f" and {len(others)} more" if others else ""))

@@ -29,9 +29,9 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return path.read_bytes()
 
 
-def read_document(path: Path) -> str:
+def read_document(path: Path, limit: int = MAX_YAML_BYTES) -> str:
     """The text of a file that people edit, with its BOM and line ends, so that an edit can keep them."""
-    data = read_bytes(path, MAX_YAML_BYTES)
+    data = read_bytes(path, limit)
     try:
         return data.decode("utf-8")
     except UnicodeDecodeError as error:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,7 @@ class Node(msgspec.Struct, gc=False):
     end: tuple[int, int]
     bare: bool = False  # a scalar without quotes, or a collection without brackets
     key_start: tuple[int, int] | None = None
+    is_item: bool = False  # of a sequence
 
     @property
     def fields(self) -> dict[str, "Node"]:
@@ -92,37 +94,49 @@ def comments(text: str) -> list[str]:
 
 def parse(text: str, path: Path) -> Node:
     """The file's one mapping; an empty one if the file holds only comments."""
-    text = text.removeprefix("\ufeff")
+    documents = _finished_nodes(text, _TreeBuilder(path, splits_lists=False))
+    root = next(documents, Node({}, (0, 0), (0, 0), bare=True))
+    for second in documents:
+        raise _syntax_error(path, second.line, "a second YAML document. Remove the `---` above it.")
+    if not isinstance(root.value, dict):
+        raise _syntax_error(path, root.line, "expected `key: value` lines at the top level.")
+    return root
+
+
+def parse_items(text: str, path: Path) -> Iterator[Node]:
+    """The file's documents, or the items of those that are lists. Only one is in memory at a time."""
+    return _finished_nodes(text, _TreeBuilder(path, splits_lists=True))
+
+
+def _finished_nodes(text: str, builder: "_TreeBuilder") -> Iterator[Node]:
+    text, path = text.removeprefix("\ufeff"), builder.path
     if marker := CONFLICT_MARKER.search(text):
         line = text.count("\n", 0, marker.start()) + 1
         message = f"{path}:{line}: a git conflict marker. Resolve the conflict; in an allowlist, `mutagate prune` does."
         raise MutagateError(Code.CONFLICT_MARKER, message)
-    builder = _TreeBuilder(path)
     try:
         for event in iter(yaml.CBaseLoader(text).get_event, None):
             if type(event) is yaml.ScalarEvent:
                 builder.add_scalar(event)
             else:
                 builder.handle(event)
+            if builder.finished:
+                yield builder.finished.pop()
     except yaml.MarkedYAMLError as error:
         raise _parser_error(error, path) from None
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
         raise _syntax_error(path, line, "a control character. Remove it, and save the file as UTF-8.") from None
-    root = builder.root
-    if root is None or root.value == "":
-        return Node({}, (0, 0), (0, 0), bare=True)
-    if not isinstance(root.value, dict):
-        raise _syntax_error(path, root.line, "expected `key: value` lines at the top level.")
-    return root
 
 
 class _TreeBuilder:
     """Builds nodes from the parser's events, and refuses what a YAML loader would drop without a word."""
 
-    def __init__(self, path: Path) -> None:
-        self.root: Node | None = None
-        self._path = path
+    def __init__(self, path: Path, *, splits_lists: bool) -> None:
+        self.finished: list[Node] = []  # a node at the top level, once its end has been read
+        self.path = path
+        self._splits_lists = splits_lists
+        self._is_in_a_split_list = False
         self._open_nodes: list[Node] = []
         self._mapping: dict[str, Node] | None = None  # the innermost open node, if that is a mapping
         self._key: str | None = None  # that is waiting for its value
@@ -135,23 +149,34 @@ class _TreeBuilder:
             raise self._refusal_of_aliases(event)
         if style and style in ">|" and not value.strip():
             raise _syntax_error(
-                self._path, start.line + 1, f"a lone `{style}` starts a block of text in YAML. {QUOTE_IT}"
+                self.path, start.line + 1, f"a lone `{style}` starts a block of text in YAML. {QUOTE_IT}"
             )
         if self._mapping is None or self._key is not None:
             end = event.end_mark
             self._attach(Node(value, (start.line, start.column), (end.line, end.column), not style))
         elif value in self._mapping:
-            raise _syntax_error(self._path, start.line + 1, f"duplicate key `{value}`. Keep one of the two.")
+            raise _syntax_error(self.path, start.line + 1, f"duplicate key `{value}`. Keep one of the two.")
         else:
             self._key, self._key_start = value, (start.line, start.column)
 
     def handle(self, event: Any) -> None:
-        if isinstance(event, yaml.CollectionEndEvent):
-            _close(self._open_nodes.pop(), event)
+        is_at_the_top = not self._open_nodes
+        if isinstance(event, yaml.CollectionEndEvent) and is_at_the_top:
+            self._is_in_a_split_list = False
+        elif isinstance(event, yaml.CollectionEndEvent):
+            node = self._open_nodes.pop()
+            _close(node, event)
+            if not self._open_nodes:
+                self.finished.append(node)
+        elif isinstance(event, yaml.SequenceStartEvent) and is_at_the_top and self._may_split():
+            self._is_in_a_split_list = True
         elif isinstance(event, yaml.NodeEvent):
             self._open(event)
         innermost = self._open_nodes[-1].value if self._open_nodes else None
         self._mapping = innermost if isinstance(innermost, dict) else None
+
+    def _may_split(self) -> bool:
+        return self._splits_lists and not self._is_in_a_split_list
 
     def _open(self, event: Any) -> None:
         if event.anchor or event.tag:
@@ -159,11 +184,11 @@ class _TreeBuilder:
         start = (event.start_mark.line, event.start_mark.column)
         node = Node({} if isinstance(event, yaml.MappingStartEvent) else [], start, start, bare=not event.flow_style)
         if self._mapping is not None and self._key is None:
-            raise _syntax_error(self._path, node.line, f"brackets where a key belongs. {QUOTE_IT}")
+            raise _syntax_error(self.path, node.line, f"brackets where a key belongs. {QUOTE_IT}")
         self._attach(node)
         self._open_nodes.append(node)
         if len(self._open_nodes) > MAX_DEPTH:
-            raise _syntax_error(self._path, node.line, f"nested more than {MAX_DEPTH} levels deep. Flatten it.")
+            raise _syntax_error(self.path, node.line, f"nested more than {MAX_DEPTH} levels deep. Flatten it.")
 
     def _attach(self, node: Node) -> None:
         if self._mapping is not None and self._key is not None:
@@ -171,15 +196,16 @@ class _TreeBuilder:
             self._mapping[self._key] = node
             self._key = None
         elif self._open_nodes:
+            node.is_item = True
             self._open_nodes[-1].items.append(node)
-        elif self.root is None:
-            self.root = node
-        elif node.value != "":
-            raise _syntax_error(self._path, node.line, "a second YAML document. Remove the `---` above it.")
+        else:
+            node.is_item = self._is_in_a_split_list
+            if isinstance(node.value, str) and node.value:
+                self.finished.append(node)
 
     def _refusal_of_aliases(self, event: Any) -> MutagateError:
         problem = f"YAML aliases (*), anchors (&) and tags (!) are refused. {QUOTE_IT}"
-        return _syntax_error(self._path, event.start_mark.line + 1, problem)
+        return _syntax_error(self.path, event.start_mark.line + 1, problem)
 
 
 def _parser_error(error: yaml.MarkedYAMLError, path: Path) -> MutagateError:

@@ -1,32 +1,28 @@
 """Applying mutants to a throwaway copy, and asking a challenger about each."""
 
 import contextlib
-import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from mutagate.actions.challenge.challengers import Challenger, CommandChallenger
-from mutagate.actions.challenge.corpus import CorpusChallenger
+from mutagate.actions.challenge.copies import throwaway_copy
+from mutagate.actions.challenge.corpus import CorpusChallenger, Effect
+from mutagate.actions.challenge.proposals import MutantName, Proposal, propose_cases
+from mutagate.actions.challenge.shared_inputs import InputPool, SharedInputs
 from mutagate.actions.challenge.targets import ChallengeTarget
 from mutagate.actions.load import load_gate
 from mutagate.adapters import tool_of
-from mutagate.allowlist.refutations import replace_refutations
-from mutagate.core.entry import entry_for
-from mutagate.core.identity import Scopes, identify_one
-from mutagate.core.witness import Refutation, Witness
+from mutagate.core.witness import Witness
 from mutagate.engines.by_edit.edits import BROKEN, edited_content
 from mutagate.parity.config import ParityGate
 from mutagate.parity.driver import Driver
 from mutagate.project.copies.private_copy import PrivateCopy
-from mutagate.project.copies.workplaces import copy_of
-from mutagate.project.gate_file import expand_env
 from mutagate.project.port import Port
 from mutagate.project.run_context import Exploration
+from mutagate.record.behaviour import Behaviour, add_behaviours
 from mutagate.system import files
 from mutagate.system.errors import Code, MutagateError
-from mutagate.system.process.log import CommandLog
-from mutagate.system.process.runner import Runner
-from mutagate.system.tempdir import scratch_folder
+from mutagate.system.hashing import value_digest
 
 
 class ChallengeResult(NamedTuple):
@@ -41,82 +37,106 @@ class ChallengeResult(NamedTuple):
 class _ParityDriver(NamedTuple):
     """The port of a parity gate that lies in the challenged port's folder."""
 
+    gate_name: str
     gate: ParityGate
     name: str
 
 
-class Challenge:
-    """The challenge of one port. Creating it checks that the port can be challenged."""
+class Challenge(contextlib.ExitStack):
+    """The challenge of one or more ports. Those of one parity gate share their inputs."""
 
-    def __init__(self, port: Port, options: Exploration) -> None:
-        apply = tool_of(port).apply
-        if apply is None:
-            message = (
-                f"{port.gate.tool} gives no replacement code, so its mutants cannot be applied. Review them instead."
-            )
-            raise MutagateError(Code.CANNOT_CHALLENGE, message)
-        self._apply = apply
-        self._port = port
+    def __init__(self, options: Exploration, announce: Callable[[Port], None]) -> None:
+        super().__init__()
         self._options = options
-        self._parity = None if port.gate.challenge else _find_parity_driver(port)
+        self._announce = announce
+        self._shared: dict[str, SharedInputs] = {}
+        self._effects: dict[SharedInputs, dict[MutantName, dict[InputPool, Effect]]] = {}
 
-    def run(self, targets: list[ChallengeTarget]) -> Iterator[ChallengeResult]:
-        """Each finding is kept at once: a witness for the gate to see, and the end of one that no longer stands."""
-        with contextlib.ExitStack() as resources:
-            copy, challenger = self._set_up(resources)
-            _check_copy_is_used(copy, challenger, sorted({target.mutant.file for target in targets}))
+    def run(self, targets_by_port: dict[Port, list[ChallengeTarget]]) -> Iterator[ChallengeResult]:
+        """A mutant that is not refuted is tried again at the end, with the inputs that were found after its turn."""
+        waiting: list[tuple[_PortChallenge, CorpusChallenger, ChallengeResult]] = []
+        for port, targets in targets_by_port.items():
+            self._announce(port)
+            shared, port_challenge = self._set_up(port, targets)
+            challenger = port_challenge.challenger
             for target in targets:
-                try:
-                    copy.undo_writes()
-                    copy.write(target.mutant.file, edited_content(self._port, target.mutant, self._apply))
-                    finding = challenger.challenge(target)
-                except MutagateError as error:
-                    yield ChallengeResult(target, "", error=error)
-                else:
-                    self._keep(target, finding.witness)
-                    yield ChallengeResult(target, *finding)
+                result = port_challenge.result_for(target)
+                if shared and isinstance(challenger, CorpusChallenger) and not result.error:
+                    effects = challenger.effects[target.mutant.edit_key]
+                    self._effects.setdefault(shared, {})[MutantName(port.name, target.id)] = effects
+                    add_behaviours(port.workspace, port.name, {target.id: _behaviour(effects)})
+                    if not result.witness:
+                        waiting.append((port_challenge, challenger, result))
+                        continue
+                yield result
+        for port_challenge, challenger, result in waiting:
+            yield port_challenge.result_for(result.target) if challenger.has_new_inputs_for(result.target) else result
 
-    def _keep(self, target: ChallengeTarget, witness: Witness | None) -> None:
-        port, mutant = self._port, target.mutant
-        refutations = []
-        if witness:
-            identified = identify_one(mutant, port.checkout[mutant.file], Scopes())
-            refutations.append(Refutation(entry_for(identified, port.entry_path(mutant.file), "debt", ""), witness))
-        if refutations or target.refutations:
-            replace_refutations(port, target.refutations, refutations)
+    def proposals(self) -> list[Proposal]:
+        proposals = []
+        for shared, effects in self._effects.items():
+            if any(effect.changed for by_pool in effects.values() for effect in by_pool.values()):
+                proposals += propose_cases(shared, effects)
+        return proposals
 
-    def _set_up(self, resources: contextlib.ExitStack) -> tuple[PrivateCopy, Challenger]:
-        copy, runner = resources.enter_context(self._throwaway_copy())
-        if self._parity is None:
-            return copy, CommandChallenger(self._port.in_copy(copy.root), runner)
-        gate, name = self._parity
-        second_copy, second_runner = resources.enter_context(self._throwaway_copy())
-        unmutated, mutated = Driver(name, gate, second_copy.root, second_runner), Driver(name, gate, copy.root, runner)
-        return copy, CorpusChallenger(self._port, gate, unmutated, mutated, self._options)
-
-    @contextlib.contextmanager
-    def _throwaway_copy(self) -> Iterator[tuple[PrivateCopy, Runner]]:
-        with copy_of(self._port) as copy, scratch_folder() as logs:
-            gate = self._parity.gate if self._parity else self._port.gate
-            # A change within one second, to a file of the same size, would leave Python with the old bytecode.
-            env = copy.env(os.environ) | expand_env(gate.env, copy.root) | {"PYTHONDONTWRITEBYTECODE": "1"}
-            with (
-                Runner(CommandLog(logs), env, self._port.gate.timeout) as runner,
-                runner.removed_if_killed(copy.folder),
-            ):
-                yield copy, runner
+    def _set_up(self, port: Port, targets: list[ChallengeTarget]) -> tuple[SharedInputs | None, "_PortChallenge"]:
+        parity = require_a_way_to_challenge(port)
+        copy, runner = self.enter_context(throwaway_copy(port, parity.gate if parity else port.gate))
+        if parity is None:
+            return None, _PortChallenge(port, copy, CommandChallenger(port.in_copy(copy.root), runner), targets)
+        if parity.gate_name not in self._shared:
+            self._shared[parity.gate_name] = self.enter_context(SharedInputs(port, parity.gate, self._options))
+        shared, mutated = self._shared[parity.gate_name], Driver(parity.name, parity.gate, copy.root, runner)
+        return shared, _PortChallenge(port, copy, CorpusChallenger(port, shared, mutated, self._options), targets)
 
 
-def _find_parity_driver(port: Port) -> _ParityDriver:
+class _PortChallenge:
+    """A copy of one port, and the challenger that runs it."""
+
+    def __init__(self, port: Port, copy: PrivateCopy, challenger: Challenger, targets: list[ChallengeTarget]) -> None:
+        self._port = port
+        self._copy = copy
+        self.challenger = challenger
+        _check_copy_is_used(copy, challenger, sorted({target.mutant.file for target in targets}))
+
+    def result_for(self, target: ChallengeTarget) -> ChallengeResult:
+        apply = tool_of(self._port).apply
+        assert apply
+        try:
+            self._copy.undo_writes()
+            self._copy.write(target.mutant.file, edited_content(self._port, target.mutant, apply))
+            finding = self.challenger.challenge(target)
+        except MutagateError as error:
+            return ChallengeResult(target, "", error=error)
+        target.keep(finding.witness)
+        return ChallengeResult(target, *finding)
+
+
+def require_a_way_to_challenge(port: Port) -> _ParityDriver | None:
+    """None if the gate has a `challenge` command."""
+    if tool_of(port).apply is None:
+        message = f"{port.gate.tool} gives no replacement code, so its mutants cannot be applied. Review them instead."
+        raise MutagateError(Code.CANNOT_CHALLENGE, message)
+    if port.gate.challenge:
+        return None
     workspace = port.workspace
     for gate_name in workspace.gate_names():
         gate = load_gate(workspace, gate_name)
         if isinstance(gate, ParityGate):
             for name, config in gate.ports.items():
                 if files.within(workspace.root, workspace.root / config.path) == port.path:
-                    return _ParityDriver(gate, name)
+                    return _ParityDriver(gate_name, gate, name)
     message = f"no parity gate has a driver in {port.path}. Add one, or a `challenge` command to the gate file."
     raise MutagateError(Code.CANNOT_CHALLENGE, message)
+
+
+def _behaviour(effects: dict[InputPool, Effect]) -> Behaviour:
+    """Only by the inputs that every mutant is given."""
+    behaviour = {}
+    for pool, effect in effects.items():
+        changed = [position for position in effect.changed_in_the_compared_part if position < pool.first_count]
+        behaviour[f"{pool.corpus.file.name} {pool.digest}"] = value_digest(changed)[:16] if changed else ""
+    return behaviour
 
 
 def _check_copy_is_used(copy: PrivateCopy, challenger: Challenger, mutated_files: list[str]) -> None:

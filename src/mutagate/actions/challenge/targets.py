@@ -4,13 +4,15 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from mutagate.actions.stored_result import StoredResult
-from mutagate.allowlist.refutations import read_refutations
+from mutagate.allowlist.refutations import read_refutations, replace_refutations
 from mutagate.core.assessment import Assessment
-from mutagate.core.identity import anchored_span
+from mutagate.core.entry import entry_for
+from mutagate.core.identity import IdentifiedMutant, Scopes, anchored_span, identify_one
 from mutagate.core.matching import Match
 from mutagate.core.mutant import Mutant
-from mutagate.core.witness import Refutation
+from mutagate.core.witness import Refutation, Witness
 from mutagate.mutation.unmutated import NO_MUTANT
+from mutagate.project.port import Port
 from mutagate.system.errors import Code, MutagateError
 from mutagate.system.text import truncate
 
@@ -20,9 +22,24 @@ _Claim = tuple[Mutant, str | None]
 class ChallengeTarget(NamedTuple):
     """A mutant, with the claim that no test can kill it."""
 
-    mutant: Mutant
+    port: Port
+    identified: IdentifiedMutant
     claim: str | None  # the entry's reason; None for a survivor or debt
     refutations: list[Refutation]  # from earlier challenges
+
+    @property
+    def mutant(self) -> Mutant:
+        return self.identified.mutant
+
+    @property
+    def id(self) -> str:
+        return self.identified.id
+
+    def keep(self, witness: Witness | None) -> None:
+        """A witness for the gate to see, or the end of one that no longer stands."""
+        entry = entry_for(self.identified, self.port.entry_path(self.mutant.file), "debt", "")
+        if witness or self.refutations:
+            replace_refutations(self.port, self.refutations, [Refutation(entry, witness)] if witness else [])
 
 
 class ChallengeTargets(NamedTuple):
@@ -50,7 +67,11 @@ def find_targets(result: StoredResult, ids: list[str], *, include_survivors: boo
     for refutation in read_refutations(result.port):
         if mutant := _mutant_of(result.index.matcher.match(refutation.mutant)):
             refutations[mutant.edit_key].append(refutation)
-    targets = [ChallengeTarget(mutant, claim, refutations[mutant.edit_key]) for mutant, claim in mutants]
+    port, in_the_result = result.port, {item.mutant.edit_key: item for item in result.index.mutants}
+    targets = []
+    for mutant, claim in mutants:
+        identified = in_the_result.get(mutant.edit_key) or identify_one(mutant, port.checkout[mutant.file], Scopes())
+        targets.append(ChallengeTarget(port, identified, claim, refutations[mutant.edit_key]))
     return ChallengeTargets(targets, unknown)
 
 

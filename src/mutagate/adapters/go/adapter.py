@@ -10,6 +10,7 @@ from typing import cast
 from mutagate.adapters.base import Abilities, Toolchain, ToolSpec
 from mutagate.adapters.detection import Detection, Search, is_auxiliary
 from mutagate.adapters.elements import read_report
+from mutagate.adapters.go.callers import go_callers
 from mutagate.adapters.go.package_run import PackageRun
 from mutagate.core.mutant import LeftOut, ToolResult
 from mutagate.core.rules import Verify
@@ -167,4 +168,5 @@ SPEC = ToolSpec(
     edition_2_adds="every function then gets a mutant, and one that leaves a name unused counts",
     language="go",
     detect=_detect,
+    callers=go_callers,
 )

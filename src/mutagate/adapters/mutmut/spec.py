@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mutagate.adapters.base import Abilities, Adapter, ToolSpec
 from mutagate.adapters.mutmut import config
+from mutagate.adapters.mutmut.callers import python_callers
 from mutagate.adapters.mutmut.environment import Environment
 from mutagate.adapters.mutmut.gate import MutmutGate, uses_own_runner
 from mutagate.adapters.mutmut.mutmut_run import MutmutRun
@@ -84,4 +85,5 @@ SPEC = ToolSpec(
     language="python",
     detect=layout.detect,
     dry_run=_dry_run,
+    callers=python_callers,
 )

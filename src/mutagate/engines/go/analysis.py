@@ -21,7 +21,7 @@ from mutagate.system.process.line_channel import LineChannel
 
 T = TypeVar("T")
 
-_SITES_PER_PACKAGE = 1_000_000
+SITES_PER_PACKAGE = 1_000_000
 
 
 class PendingMutant(NamedTuple):
@@ -131,7 +131,7 @@ class Analyser:
             operators=gate.enabled_operators,
             keep_names=gate.has_edition_2,
             isolate=gate.isolate,
-            first_site=number * _SITES_PER_PACKAGE + 1,
+            first_site=number * SITES_PER_PACKAGE + 1,
             out=str(folder),
         )
 

@@ -40,6 +40,8 @@ class Package(Struct, rename="pascal"):
     """A package, as `go list` describes it."""
 
     import_path: str
+    name: str = ""
+    standard: bool = False
     dir: str = ""
     go_files: list[str] = []
     cgo_files: list[str] = []
@@ -103,6 +105,10 @@ class Go:
 
     def packages(self, module: Path) -> list[Package]:
         return [package for package in self._list(module, ["./..."]) if package.dir]
+
+    def dependencies(self, package: Package) -> list[Package]:
+        """Each comes after those that it imports."""
+        return self._list(Path(package.dir), ["-deps", "."])
 
     def ignored_folders(self, module: Path) -> list[str]:
         """Globs, from the module's folder, for the `ignore` directives of its go.mod."""

@@ -1,0 +1,1 @@
+"""The Go side of the search for inputs: calling a package, and writing tests."""

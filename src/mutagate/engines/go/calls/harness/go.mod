@@ -1,0 +1,3 @@
+module mutagatecalls
+
+go 1.16
