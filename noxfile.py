@@ -8,6 +8,7 @@ from mutagate.nox import register
 # The pytest plugins load only inside a run, which needs POSIX.
 _MYPY_FOR_WINDOWS = ["mypy", "--platform", "win32", "--exclude", "engines/python/plugins/"]
 _GO_ENGINE = "src/mutagate/engines/go/engine"
+_GO_HARNESS = "src/mutagate/engines/go/calls/harness"
 
 register()
 
@@ -38,7 +39,7 @@ def lint(session: nox.Session) -> None:
     ):
         session.run(sys.executable, "-m", *tool)
     session.run(str(Path(sys.executable).with_name("lint-imports")), "--no-cache")
-    for module in (_GO_ENGINE, "ports/go"):
+    for module in (_GO_ENGINE, _GO_HARNESS, "ports/go"):
         if unformatted := session.run("gofmt", "-l", module, silent=True):
             session.error(f"not gofmt-formatted: {unformatted}")
         session.run("go", "-C", module, "vet", "./...")
@@ -108,3 +109,15 @@ def bench_formatting(session: nox.Session) -> None:
 def bench_approvals(session: nox.Session) -> None:
     """Count the entries that a project's real commits lose: -- --help"""
     session.run(sys.executable, "-m", "benchmarks.approvals", *session.posargs)
+
+
+@nox.session(name="bench-findings", python=False, default=False)
+def bench_findings(session: nox.Session) -> None:
+    """Count the findings of full runs, and check the proofs against their kills: -- --help"""
+    session.run(sys.executable, "-m", "benchmarks.findings", *session.posargs)
+
+
+@nox.session(name="bench-suggestions", python=False, default=False)
+def bench_suggestions(session: nox.Session) -> None:
+    """Remove half of a library's tests, and count the lost kills that `suggest` brings back: -- --help"""
+    session.run(sys.executable, "-m", "benchmarks.suggestions", *session.posargs)

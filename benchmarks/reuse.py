@@ -34,6 +34,16 @@ def fresh_run(clone: Clone) -> Cost:
     return cost
 
 
+def cost_of_all_stored_killers(clone: Clone) -> float | None:
+    """An audit of every kill runs just those. None for an outside tool, whose audit is limited."""
+    with (clone.root / "gates/app.yaml").open("a") as gate_file:
+        gate_file.write("\naudit: 1000000\n")
+    (clone.root / "CHANGES.benchmark").touch()
+    cost = measure(RUN, clone.root)
+    counts = cost.gate["counts"]
+    return cost.cpu if counts["audited"] > counts["killed"] / 2 else None
+
+
 def replay(clone: Clone, options: argparse.Namespace) -> None:
     """After each commit its survivors become debt, as they would have to before it could be merged."""
     first, *commits = clone.commits(options.last, options.commits + 1, options.code)
@@ -42,7 +52,7 @@ def replay(clone: Clone, options: argparse.Namespace) -> None:
         subprocess.run(options.prepare, shell=True, cwd=clone.root, check=True, capture_output=True)
     full_costs = [measure(RUN, clone.root).cpu]
     measure(BASELINE, clone.root)
-    costs = []
+    costs, retested_shares = [], []
     for commit in commits:
         clone.check_out(commit)
         if options.hold:
@@ -53,6 +63,7 @@ def replay(clone: Clone, options: argparse.Namespace) -> None:
             continue
         costs.append(cost.cpu)
         counts, reason = cost.gate["counts"], next(iter(cost.gate["why_tested"]), "")
+        retested_shares.append(counts["tested"] / counts["total"])
         print(f"{commit[:8]} {cost} {counts['tested']:5} of {counts['total']} tested  {reason}", flush=True)
         if options.verbose:
             print(f"    {cost.gate['phases']}\n    {cost.gate['why_tested']}")
@@ -65,6 +76,9 @@ def replay(clone: Clone, options: argparse.Namespace) -> None:
     shares = [cost / statistics.fmean(full_costs) for cost in costs]
     mean, middle = statistics.fmean(shares), statistics.median(shares)
     print(f"{len(shares)} commits, of a full run's CPU: mean {mean:.2f}, median {middle:.2f}")
+    if all_killers := cost_of_all_stored_killers(clone):
+        floor = statistics.median(retested_shares) * all_killers / statistics.fmean(full_costs)
+        print(f"The stored killers alone, for the median commit's share of the mutants: {floor:.2f}")
 
 
 def count_widenings(clone: Clone, options: argparse.Namespace) -> None:

@@ -13,6 +13,19 @@ started = time.perf_counter()
 report = json.load(open("report.json"))
 print(time.perf_counter() - started)
 """
+TIMED_GROUPING = """
+import sys, time
+from mutagate.cli import main
+from mutagate.mutation import gate_result
+
+def timed(*arguments, add_findings=gate_result.add_findings):
+    started = time.perf_counter()
+    add_findings(*arguments)
+    open("grouping.txt", "w").write(str(time.perf_counter() - started))
+
+gate_result.add_findings = timed
+main(sys.argv[1:])
+"""
 EDITS = [
     (">", ">=", "EqualityOperator"),
     (">", "<=", "EqualityOperator"),
@@ -85,7 +98,9 @@ def check(files: dict) -> tuple[Cost, Cost]:
         )
         files.clear()  # a child starts with its parent's memory on its account
         command = [*MUTAGATE, "check", "big", "--report", "report.json"]
-        measure(command, root)
+        failing = measure([sys.executable, "-c", TIMED_GROUPING, *command[len(MUTAGATE) :]], root)
+        grouping = float((root / "grouping.txt").read_text())
+        print(f"  with no entries, grouping adds {grouping / (failing.wall - grouping):.1%} to {failing.wall:.1f} s")
         measure(
             [
                 *MUTAGATE,

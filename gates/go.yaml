@@ -1,3 +1,4 @@
+edition: 3
 tool: go
 path: ports/go
 exclude: [driver]

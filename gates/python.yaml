@@ -1,3 +1,4 @@
+edition: 3
 tool: mutmut
 runner: mutmut  # gates/self.yaml has the other runner
 path: ports/python

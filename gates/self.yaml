@@ -1,5 +1,5 @@
 # Runs in the environment that holds the dev extra.
-edition: 2
+edition: 3
 tool: mutmut
 path: .
 mutate: [src/mutagate/core, src/mutagate/lab]

@@ -1,3 +1,4 @@
+edition: 3
 tool: strykerjs
 path: ports/typescript
 mutate: ["src/**/*.ts"]

@@ -120,15 +120,19 @@ def test_the_record_schema_is_current_and_fits_new_and_released_records(repo):
 
 
 def test_every_gate_key_and_go_operator_is_documented():
-    text = "".join(map(doc, ("gate-files.md", "tools.md", "go.md", "csharp.md", "parity.md")))
+    text = "".join(map(doc, ("gate-files.md", "tools.md", "go.md", "csharp.md", "scenarios.md")))
     names = {field.name for shape in (*GATE_TYPES.values(), Limits, Policy) for field in msgspec.structs.fields(shape)}
     assert [name for name in (*names, *typing.get_args(Operator)) if f"`{name}`" not in text] == []
 
 
 def test_every_link_leads_somewhere_and_the_readme_lists_every_page():
     for page in (*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md")):
-        for target in re.findall(r"\]\(([^)#:]+)[#)]", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+        for file, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text()):
+            target = page.parent / file if file else page
+            assert target.exists(), f"{page.name}: {file}"
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if anchor else [""]
+            anchors = [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+            assert anchor in anchors, f"{page.name}: {file}#{anchor}"
     assert [
         page.name
         for page in PROJECT.glob("docs/*.md")

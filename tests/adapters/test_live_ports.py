@@ -22,6 +22,10 @@ ENTRY_LINE = {
 }
 
 
+# For tests that run the gate many times, of which each start of StrykerJS takes about ten seconds.
+without_strykerjs = pytest.mark.parametrize("name", LIVE_PORTS[:2], indirect=True)
+
+
 def remove_test(repo, name):
     file = f"ports/{name}/{TESTS[name]}"
     text, removed = re.subn(SMALLEST_TEST[name], "", repo.read(file), flags=re.DOTALL)
@@ -66,6 +70,7 @@ def test_a_broken_test_is_an_error(repo, name):
     assert repo.git("status", "--porcelain").count("\n") == 1
 
 
+@without_strykerjs
 def test_editing_an_entrys_line_fails_and_since_and_shards_agree_with_the_full_run(repo, name):
     repo.edit(f"ports/{name}/{BUCKET[name]}", *ENTRY_LINE[name])
     full = repo.judged("run")
@@ -82,6 +87,7 @@ def test_editing_an_entrys_line_fails_and_since_and_shards_agree_with_the_full_r
     assert (merged.statuses, merged.states, merged.code) == (full.statuses, full.states, 1)
 
 
+@without_strykerjs
 @pytest.mark.needs("go")
 def test_challenge_refutes_a_wrong_entry_and_no_true_one(repo, name, example):
     other = "go" if name == "python" else "python"

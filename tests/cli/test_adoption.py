@@ -128,10 +128,18 @@ def test_sources_outside_the_perimeter_are_named_by_init_doctor_and_a_pull_reque
     assert [weakening["file"] for weakening in weakenings] == ["apps/fees.py"]
 
 
-def test_a_red_test_can_be_left_out_as_its_error_says(repo):
+RED_TESTS = [
+    "def test_red(): assert lib.a == 7\n",
+    "class TestRed:\n    @pytest.mark.parametrize('absent', [1])\n    def test_not_collected(self): ...\n",
+]
+
+
+@pytest.mark.parametrize("red_test", RED_TESTS)
+def test_a_red_test_can_be_left_out_as_its_error_says(repo, red_test):
     repo.monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     repo.write("port/lib.py", "a = 1\n")
-    repo.write("port/test_lib.py", "import lib\ndef test_a(): assert lib.a == 1\ndef test_red(): assert lib.a == 7\n")
+    repo.write("port/test_lib.py", "import lib\ndef test_a(): assert lib.a == 1\n")
+    repo.write("port/test_red.py", f"import lib, pytest\n{red_test}")
     keys = {"tool": "mutmut", "edition": 3, "path": "port", "python": sys.executable}
     repo.gate("app", **keys)
     option = re.search(r'add "(.*)" to `args`', repo.judged("run")["reason"])[1]

@@ -111,9 +111,9 @@ def test_three_commands_gate_a_project_and_doctor_notices_what_would_stop_it(rep
     assert (repo("doctor").error, repo.judged("run").error) == ("invalid-tool-config", "invalid-tool-config")
 
 
-@pytest.mark.parametrize("module", ["..", "../", "../dist/index.js"])
+@pytest.mark.parametrize("module", ["..", "../", "../dist/index.js", "own"])
 def test_builds_before_tests_that_import_the_package_itself(repo, module):
-    package = manifest("mocha", scripts={"build": "tsc"})
+    package = manifest("mocha", scripts={"build": "tsc"}, name="own", exports={".": "./dist/index.js"})
     initialized(repo, {"package.json": package, "src/index.ts": CODE, "test/a_test.ts": f"import a from '{module}';"})
     assert json.loads(repo.read("stryker.config.json"))["buildCommand"] == "npm run build"
 

@@ -34,18 +34,34 @@ def test_finds_the_sources_and_the_tests(repo, files, mutate, args):
     assert (gate["mutate"], gate.get("args")) == (mutate, args)
 
 
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("manage.py", "os.environ.setdefault('DJANGO_SETTINGS_MODULE', 'site.settings')"),
+        ("runtests.py", "os.environ['DJANGO_SETTINGS_MODULE'] = 'site.settings'"),
+        ("tox.ini", "[testenv]\ncommands = coverage run -m django test --settings=site.settings {posargs}"),
+    ],
+)
+def test_finds_the_settings_of_djangos_own_test_runner(repo, file, text):
+    repo.write_all(LAYOUTS["flat"][0] | {file: text})
+    repo("init")
+    assert yaml.safe_load(repo.read("gates/python.yaml"))["env"] == {"DJANGO_SETTINGS_MODULE": "site.settings"}
+
+
 DECLARATIONS = {
     "extra": ({"pyproject.toml": PROJECT + '[project.optional-dependencies]\ntests = ["a"]\ndev = ["b"]\ndocs = ["used"]'}, "pip install --quiet -e .[tests]"),
     "groups": ({"pyproject.toml": '[dependency-groups]\nx = ["a"]\ndev = [{include-group = "x"}, "ruff"]'}, "install --quiet --group=dev"),
     "optional feature": ({"pyproject.toml": PROJECT + '[project.optional-dependencies]\ncli = ["python-used", "b"]'}, "-e .[cli]"),
     "application": ({"pyproject.toml": '[project]\nname = "a"\n[project.optional-dependencies]\ntest = ["b"]'}, "-r pyproject.toml --extra=test"),
     "uv": ({"uv.lock": "", "pyproject.toml": PROJECT + '[dependency-groups]\ntests = ["a"]\ndev = ["b"]'}, "--no-default-groups --frozen --group=tests"),
-    "poetry": ({"pyproject.toml": '[tool.poetry.group.test.dependencies]\nb = "~1.2"'}, "poetry install --no-interaction --only=main --only=test --no-root"),
+    "poetry": ({"pyproject.toml": '[tool.poetry.group.test.dependencies]\nb = "~1.2"\n[tool.poetry.group.doc.dependencies]\nc = "1"'}, "poetry install --no-interaction --without=doc --with=test --no-root"),
     "pdm": ({"pyproject.toml": '[tool.pdm.dev-dependencies]\ntest = ["a"]\nlint = ["b"]'}, "pdm install --frozen-lockfile --group=test"),
     "pipenv": ({"Pipfile": "", "Pipfile.lock": ""}, "pipenv sync --dev"),
     "hatch": ({"pyproject.toml": '[tool.hatch.envs.hatch-test]\nextra-dependencies = ["a", "Own"]\n[tool.uv.sources]\nown = {path = "b"}'}, "--quiet a"),
     "tox": ({"tox.ini": "[testenv]\ndeps =\n  a\n  old: b==1\n  -r{toxinidir}/more.txt"}, "--quiet a -r ./more.txt"),
     "files": ({"requirements.txt": "\ufeffa==1\r\n", "requirements-docs.txt": "b", "requirements/testing.in": "c"}, "--quiet -r requirements.txt -r requirements/testing.in"),
+    "tox beside a file": ({"tox.ini": "[testenv]\ndeps =\n  a\n  b", "requirements/test.txt": "a"}, "-r requirements/test.txt a b"),
+    "namespace": ({"pyproject.toml": PROJECT + '[project.optional-dependencies]\nvault = ["azure-identity"]'}, "-e .[vault]"),
     "setup.py": ({"setup.py": "needs = ['a']\nsetup(name='x', tests_require=needs)"}, "-e . a"),
     "plugins": ({"pyproject.toml": '[dependency-groups]\ntest = ["a"]\nci = ["pytest-flake8"]\ndev = ["pytest-mock"]'}, "--quiet --group=test --group=dev"),
 }  # fmt: skip
@@ -55,7 +71,7 @@ DECLARATIONS = {
 def test_the_projects_installer_is_asked_for_what_the_tests_need(repo, files, expected):
     repo.write_all(files)
     installer = find_installer(Manifests(repo.root), [repo.root])
-    assert " ".join(installer.command(groups_for_tests(installer.groups, {"used"}, set()))).endswith(expected)
+    assert " ".join(installer.command(groups_for_tests(installer.groups, {"used", "azure"}, set()))).endswith(expected)
 
 
 FORK = {

@@ -125,7 +125,7 @@ def test_without_a_terminal_it_names_approve(red):
     assert "mutagate approve" in result.err
 
 
-@pytest.mark.parametrize("source", [SOURCE, 'a = cast("A", x);\nb = cast("B", y);\ncast("C", "other");\nlog("D");\n'])
+@pytest.mark.parametrize("source", [SOURCE, 'a = cast("A", x);\nb = cast("B", y);\ncast("C", z);\nlog("D");\n'])
 def test_the_gates_own_output_folds_a_group(repo, source):
     out = app(repo, source)("run").out
     assert "2 more survivors have this cause" in out
@@ -142,3 +142,38 @@ def test_a_large_group_is_offered_a_rule(repo):
     assert repo.read("gates/app.yaml") == f"{before}ignore:\n"
     screen.press("i", "A word list.").shows("13 of 13").press("q").exit_code()
     assert [mutant["scope"] for mutant in repo.check().survivors] == ["big"]
+
+
+@pytest.fixture
+def two_ports(repo):
+    app(repo, "function first(count) {\n  return count > 1;\n}\n")
+    repo.write_all({f"other/{name}": repo.read(f"port/{name}") for name in ("app.ts", "other.ts")})
+    repo.write("gates/other.yaml", repo.read("gates/app.yaml").replace("path: port", "path: other"))
+    repo("run")
+    return repo
+
+
+def test_one_answer_writes_the_entries_of_all_ports_and_one_undo_removes_them(two_ports):
+    two_ports.write("port/app.ts", two_ports.read("port/app.ts") + "const later = size > 2;\n")
+    two_ports("run")
+    screen = Screen(two_ports, "app").shows("survives in other", "other/app.ts:2  return count >= 1;")
+    screen.press("p").shows("Deciding also for 1 sibling").press("e", REASON).shows("2 of 2")
+    assert [[entry["reason"] for entry in two_ports.entries(name)] for name in ("app", "other")] == [[REASON]] * 2
+    screen.press("u").shows("1 of 2").press("q").exit_code()
+    assert [two_ports.judged("run", name).states for name in ("app", "other")] == [[], []]
+
+
+def test_a_siblings_reason_is_offered_and_never_applied_unasked(two_ports):
+    two_ports.approve_all(name="other", reason="No caller passes exactly one.")
+    screen = Screen(two_ports, "app").shows("1 No caller passes exactly one.")
+    assert not (two_ports.root / "allowlists/app.yaml").exists()
+    screen.press("e", "1").exit_code()
+    assert two_ports.entries()[0]["reason"] == "No caller passes exactly one."
+
+
+def test_approve_writes_the_siblings_entries_too_or_none(two_ports):
+    two_ports.write("gates/other.yaml", two_ports.read("gates/other.yaml") + "policy: {min_reason_length: 40}\n")
+    assert two_ports("approve", "app", "--file", "**", "--siblings", "--reason", REASON).error == "policy-violation"
+    assert not (two_ports.root / "allowlists/app.yaml").exists()
+    two_ports.approve_all("--siblings", reason=2 * REASON)
+    assert two_ports("run").code == 0

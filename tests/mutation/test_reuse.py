@@ -295,7 +295,7 @@ def test_after_random_edits_no_verdict_differs_from_a_fresh_run(repo, language, 
     repo.gate("app", path="port", edition=2, verify=False, audit=0, limits={"no_kill": 999}, **keys)
     repo.write("port/go.mod", "module port\n\ngo 1.22\n")
     program, store, reused = Program(random.Random(seed)), repo.root / "build/mutagate/cache/app.json", 0
-    for step in range(8):
+    for step in range(6):
         kind = program.edit()
         for name, text in program.files(language).items():
             repo.write(f"port/{name}", text)

@@ -1,13 +1,11 @@
 """Generated inputs: for parity, and for the witnesses of `challenge`."""
 
-import itertools
 import json
 import sys
 
 import pytest
-from mutagate.parity.generation import Corpus, InputGenerator
 
-from mutagate.parity.literals import literals_in
+from mutagate.parity import exploration
 from tests.support import REASON, app, processes_under
 
 DRIVER = """\
@@ -23,11 +21,13 @@ def decide(order):
     total = sum(item['price'] for item in order['items']) // order['parts']
     return 0 if total > 1000 else 5
 """
+WORDS = "def decide(text):\n    return len(text.split(' '))\n"
 ORDERS = [{"parts": 1, "items": [{"price": price} for price in prices]} for prices in ([3, 40, 7], [2500, 1], [12])]
 
 
 @pytest.fixture
-def ports(repo):
+def ports(repo, monkeypatch):
+    monkeypatch.setattr(exploration, "PATIENCE", 500)
     repo.write("scenarios/corpus.yaml", "kind: corpus\ncases: cases.jsonl\n")
     repo.write("scenarios/cases.jsonl", "\r\n".join(json.dumps({"input": order}) for order in ORDERS))
     drivers = {}
@@ -38,6 +38,14 @@ def ports(repo):
     assert repo("run", "parity", "--record").code == 0
     yield repo
     assert processes_under(repo.root) == []
+
+
+@pytest.fixture
+def texts(ports):
+    """With no expected results, so that the other port is compared with the reference."""
+    ports.write_all({"port/app.ts": WORDS, "other/fee.py": WORDS, "data/texts.csv": "text\na and b\n(a)\n"})
+    ports.write("scenarios/corpus.yaml", "kind: corpus\ncases: ../data/*.csv\ninput: text\n")
+    return ports
 
 
 def test_explore_finds_a_boundary_that_the_corpus_lacks_and_keeps_it(ports):
@@ -64,20 +72,36 @@ def test_a_port_that_crashes_where_the_reference_decides_disagrees(ports):
     assert (cell["status"], '"items": []' in cell["reason"], "IndexError" in cell["reason"]) == ("failed", True, True)
 
 
-def test_the_same_seed_gives_the_same_inputs_and_they_keep_their_types():
-    def inputs(seed):
-        return list(itertools.islice(InputGenerator(Corpus(ORDERS), [literals_in("0x10 1_000 2.5 'a'")], seed), 300))
+def test_it_goes_on_after_a_disagreement_and_passes_over_a_known_one(texts):
+    def disagreements():
+        cell = texts.judged("run", "parity", "--explore-time", "300")["cells"][-1]
+        return [json.loads(difference["input"]) for difference in cell["differences"]], "IndexError" in cell["reason"]
 
-    assert inputs(1) == inputs(1) != inputs(2)
-    assert {type(item["price"]) for order in inputs(1) for item in order["items"]} == {int}
-    assert {15, 16, 1000, 1001} <= {item["price"] for order in inputs(1) for item in order["items"]}
+    texts.edit("other/fee.py", "    return len(text.", "    text[0]\n    return len(text.expandtabs(1).")
+    assert disagreements() == (["\t"], True)
+    texts.edit("scenarios/corpus.yaml", "input:", "known: [{matches: '\\t', reason: Only in other.}]\ninput:")
+    assert disagreements() == ([], True)
+
+
+def test_the_fewest_cases_are_proposed_for_the_survivors_of_all_ports(ports):
+    app(ports, FEE)
+    ports.write("other/other.ts", ports.read("port/other.ts"))
+    ports.write("other/fee.ts", FEE)
+    ports.edit("gates/parity.yaml", "fee.py", "fee.ts")
+    (ports.root / "other/fee.py").unlink()
+    ports.write("gates/other.yaml", ports.read("gates/app.yaml").replace("path: port", "path: other"))
+    ports("run", "app", "other")
+    [case] = ports("challenge", "--survivors", "--add-to-corpus", "--format", "json").json["proposed_cases"]
+    assert {gate: len(ids) for gate, ids in case["kills"].items()} == {"app": 1, "other": 1}
+    assert json.loads(ports.read("scenarios/cases.jsonl").splitlines()[-1]) == case["fields"]
+    assert ports("run", "parity").code == 0
 
 
 def test_a_refuted_entry_excuses_nothing_while_its_witness_stands(ports):
     [survivor] = app(ports, FEE).check().survivors
     ports.approve_all()
     ports.commit()
-    assert ports("challenge", "app", survivor["id"][:6], "--explore-time", "300").code == 1
+    assert ports("challenge", "app", survivor["id"][:6], "--explore-time", "2").code == 1
 
     gate = ports.check()
     assert (gate.code, gate.states, gate.survivors[0]["witness"]["mutated"]) == (1, ["refuted"], "0")

@@ -3,6 +3,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+from mutagate.project.workspace import Workspace
+from mutagate.record.behaviour import add_behaviours, as_bits
 from mutagate.record.mutant_shape import shape_of, shape_similarity
 from mutagate.record.schema import MutantRecord
 from mutagate.source.file import Source
@@ -69,7 +71,7 @@ def test_an_off_by_one_decision_shows_in_every_report_and_in_compare(parity):
     repo = parity("off by one")
     assert flaws(repo.judged("run")) == {"corpus b": "failed"}
     for name in ("text", "markdown", "junit", "html"):
-        assert "expected 3, got 4, by the case on line 3" in repo("report", "--format", name).out
+        assert "expected 3, got 4, by the case at scenarios/cases.jsonl:3" in repo("report", "--format", name).out
     assert len(ElementTree.fromstring(repo("report", "--format", "junit").out.encode()).findall("*/testcase")) == 6
     assert "corpus, b: was passed, is failed" in repo("compare", good, "latest").out
 
@@ -175,6 +177,26 @@ def test_siblings_pair_across_conventions_and_not_when_in_doubt(repo):
     assert mine["mutants"][0]["siblings"][0]["summary"] == "killed in other by the sharp test"
 
 
+def test_siblings_pair_by_behaviour_whatever_their_names_and_never_against_it(repo):
+    app(repo, "function parse() {\n  size > 1;\n  depth > 2;\n}\n")
+    repo.write("other/lib.ts", "function parse() {\n  size > 1;\n}\nfunction read() {\n  level > 7;\n}\n")
+    repo.write("other/other.ts", repo.read("port/other.ts"))
+    repo.write("gates/other.yaml", repo.read("gates/app.yaml").replace("path: port", "path: other"))
+    mine, theirs = (
+        [mutant["id"] for mutant in gate["mutants"]] for gate in repo("run", "--format", "json").json["gates"]
+    )
+
+    def siblings():
+        shown = [repo("show", one, "--format", "json").json["mutant"] for one in mine[:2]]
+        return [[sibling["id"] for sibling in mutant.get("siblings", ())] for mutant in shown]
+
+    assert siblings() == [[theirs[0]], []]
+    for gate, ids, changed in (("app", mine, ([0], range(1, 20))), ("other", theirs, ([], range(1, 21)))):
+        behaviours = {one: {"pool": as_bits(positions)} for one, positions in zip(ids, changed, strict=False)}
+        add_behaviours(Workspace(repo.root), gate, behaviours)
+    assert siblings() == [[], [theirs[1]]]
+
+
 def test_merge_gives_a_parity_record_the_checks_of_a_run(parity):
     repo = parity("no server")
     record = repo.outside / "parity.json"
@@ -195,6 +217,8 @@ def test_a_request_may_have_a_key_that_starts_with_a_dollar(parity):
         (("if i < len(self.alphabet):", "<", "<="), ("if (i < this.alphabet.length) {", "<", "<=")),
         (("n = len(ids) - 1", "-", "+"), ("const n = ids.length - 1", "ids.length - 1", "ids.length + 1")),
         (("if word is None:", "is", "is not"), ("if (word === null) {", "word === null", "word !== null")),
+        (("if is_op(top):", "is_op(top)", "(is_op(top)) or True"), ("if (isOp(top)) {", "isOp(top)", "true")),
+        (("stack.pop()", "stack.pop()", "pass"), ("stack.Pop()", "stack.Pop()", "")),
         (("w = word.lower()", "lower", "upper"), ("w = word.toLowerCase()", "toLowerCase", "toUpperCase")),
     ],
 )

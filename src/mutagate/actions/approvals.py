@@ -1,5 +1,6 @@
-"""Writing entries for the survivors of a result. No tool is run."""
+"""Writing entries for the survivors of a result."""
 
+import contextlib
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
@@ -7,8 +8,9 @@ from typing import NamedTuple
 
 from msgspec import structs
 
+from mutagate.actions.approval_search import search_briefly
 from mutagate.actions.stored_result import StoredResult
-from mutagate.allowlist.editing import AllowlistEdit, editing
+from mutagate.allowlist.editing import AllowlistEdit, editing, undo
 from mutagate.core.entry import Entry, entry_for
 from mutagate.core.grouping import Grouper
 from mutagate.core.identity import IdentifiedMutant
@@ -21,6 +23,7 @@ from mutagate.project.port import Port
 from mutagate.source.checkout import Checkout
 from mutagate.system import files
 from mutagate.system.errors import Code, MutagateError
+from mutagate.system.progress import Progress
 from mutagate.system.text import truncate, well_formed
 
 
@@ -57,6 +60,7 @@ class Approver:
         self.result = result
         self.port = result.port
         self._rules = self.port.gate.judge_rules()
+        self.witnesses = dict(result.index.witnesses)
 
     def needs_entry(self, mutant: IdentifiedMutant) -> bool:
         return judged_status(mutant.mutant.status, self._rules) in UNDETECTED
@@ -77,6 +81,15 @@ class Approver:
         if problem := reason_problem(entry.reason) or entry_problem(entry, self.port.gate.policy):
             raise MutagateError(Code.POLICY_VIOLATION, f"{problem}.")
         return entry
+
+    def challenge(self, decisions: list[Decision], progress: Progress) -> str:
+        """Raises if an entry cannot be made, also for an input that a brief search finds. Returns how far that got."""
+        claims = [decision for decision in decisions if self.entry(*decision).kind != "debt"]
+        search = search_briefly(self.result, [claim.mutant for claim in claims], progress)
+        self.witnesses.update(search.witnesses)
+        for claim in claims:
+            self.entry(*claim)
+        return search.remark
 
     def approve(self, decisions: list[Decision], superseded: Entry | None = None) -> AllowlistEdit:
         """Writes all the entries or none. Each replaces any that its mutant had, and `superseded` goes too."""
@@ -103,9 +116,13 @@ class Approver:
         if status not in UNDETECTED:
             message = f"{mutant.id} is `{status}`, not a survivor, so it needs no entry. Approve only survivors."
             raise MutagateError(Code.NOT_APPROVABLE, message)
-        witness = self.result.index.witnesses.get(mutant.id)
+        witness = self.witnesses.get(mutant.id)
         if witness and wanted != "debt":
-            message = f"{mutant.id} behaves differently for {truncate(witness.input, 200)}. Test that, or record debt."
+            outcomes = f"{truncate(witness.mutated, 100)}, not {truncate(witness.unmutated, 100)}"
+            message = (
+                f"{mutant.id} behaves differently for {truncate(witness.input, 200)}: {outcomes}. "
+                "Test that, or record debt."
+            )
             raise MutagateError(Code.NOT_APPROVABLE, message)
         if wanted not in (None, EXCUSED_BY[status], "debt"):
             remedy = f"Use {EXCUSED_BY[status]} or debt."
@@ -117,6 +134,15 @@ class Approver:
     @cached_property
     def _git_user(self) -> str | None:
         return self.port.workspace.git.user()
+
+
+def approve_in_all(decisions: dict[Approver, list[Decision]], superseded: Entry | None = None) -> Callable[[], None]:
+    """Writes the entries of all the ports or of none. Returns the way to undo that."""
+    with contextlib.ExitStack() as undoing:
+        for approver, its_decisions in decisions.items():
+            undoing.callback(undo, approver.port, approver.approve(its_decisions, superseded))
+            superseded = None  # it is an entry of the first port
+        return undoing.pop_all().close
 
 
 def select_survivors(result: StoredResult, wanted: SurvivorFilter) -> list[IdentifiedMutant]:

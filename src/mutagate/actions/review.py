@@ -1,16 +1,14 @@
-"""`review`: one survivor at a time, with each decision saved at once."""
+"""`review`: the survivors that await a decision, and what is known of each."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from enum import Enum, StrEnum, auto
+from enum import Enum, auto
 from typing import NamedTuple
 
 from msgspec import structs
 
-from mutagate.actions.adding_rules import add_rule, remove_rule
-from mutagate.actions.approvals import Approval, Approver, Decision
+from mutagate.actions.approvals import Approver
+from mutagate.actions.siblings import Siblings
 from mutagate.actions.stored_result import StoredResult
-from mutagate.allowlist.editing import undo
 from mutagate.allowlist.reader import read_allowlist
 from mutagate.core.assessment import Assessment
 from mutagate.core.entry import Entry
@@ -18,11 +16,9 @@ from mutagate.core.excerpt import excerpt_of
 from mutagate.core.grouping import Grouper
 from mutagate.core.identity import IdentifiedMutant
 from mutagate.core.rules import IgnoreRule
-from mutagate.mutation.ignoring import IgnoreRules, rule_for
-from mutagate.project.workspace import Workspace
+from mutagate.mutation.ignoring import rule_for
 from mutagate.record.schema import MutantRecord
 from mutagate.source.text import squeeze
-from mutagate.system import files
 
 _MOST_REASONS = 5
 SMALLEST_GROUP_FOR_A_RULE = 10
@@ -47,16 +43,6 @@ class EarlierEntry(NamedTuple):
     description: str
 
 
-class ReviewOutcome(StrEnum):
-    """What a person decided about a mutant."""
-
-    APPROVED = "approved"
-    DEBT = "recorded as debt"
-    NEEDS_TEST = "needing a test"
-    SKIPPED = "skipped"
-    IGNORED = "ignored by a rule"
-
-
 @dataclass(eq=False)
 class ReviewItem:
     """A mutant that awaits a decision."""
@@ -73,14 +59,6 @@ class ReviewItem:
         return self.record.finding or self.record.id
 
 
-class _Step(NamedTuple):
-    """One decision, which can be undone."""
-
-    items: list[ReviewItem]
-    outcome: ReviewOutcome
-    undo: Callable[[], None] = lambda: None
-
-
 def survivors_to_review(result: StoredResult) -> list[ReviewItem]:
     approver = Approver(result)
     assessment = result.assess()
@@ -88,9 +66,11 @@ def survivors_to_review(result: StoredResult) -> list[ReviewItem]:
     earlier_entries = _earlier_entries(assessment)
     grouper = Grouper()
     causes = {finding.id: finding.message for finding in result.record.findings}
+    siblings = Siblings(result)
     items = []
     for mutant in assessment.survivors:
-        record = structs.replace(records[mutant.id], witness=result.index.witnesses.get(mutant.id))
+        witness = result.index.witnesses.get(mutant.id)
+        record = structs.replace(records[mutant.id], witness=witness, siblings=siblings.of(mutant.id))
         record.before, record.after = excerpt_of(mutant.source, mutant.mutant)
         earlier, cause = earlier_entries.get(mutant.id), causes.get(record.finding, "")
         items.append(ReviewItem(approver, mutant, record, earlier, cause, grouper.key(mutant)))
@@ -119,7 +99,7 @@ def suggested_rule(group: list[ReviewItem], reason: str = "") -> IgnoreRule | No
 
 
 def suggested_reasons(item: ReviewItem, last_reason: str | None) -> list[str]:
-    """The one that was given last, and then those given for similar mutants, the most similar first."""
+    """Those of its siblings, the one that was given last, and then those of similar mutants, the most similar first."""
     edit = item.mutant.edit
     scope, line = item.mutant.place
 
@@ -130,7 +110,8 @@ def suggested_reasons(item: ReviewItem, last_reason: str | None) -> list[str]:
             entry.scope != scope.name,
         )
 
-    reasons = [last_reason] if last_reason else []
+    reasons = [sibling.reason for sibling in item.record.siblings if sibling.reason]
+    reasons += [last_reason] if last_reason else []
     for entry in sorted(read_allowlist(item.approver.port).entries, key=differences):
         if entry.mutator == edit.mutator and entry.kind != "debt":
             reasons.append(entry.reason)
@@ -155,100 +136,3 @@ def _earlier_entries(assessment: Assessment) -> dict[str, EarlierEntry]:
         elif mutant:
             earlier[mutant.id] = EarlierEntry(entry, Relation.WRONG_KIND, "of the wrong kind")
     return earlier
-
-
-class ReviewSession:
-    """The items of a review, and the decisions made so far."""
-
-    def __init__(self, items: list[ReviewItem], workspace: Workspace, approved_by: str | None) -> None:
-        self._approved_by = approved_by
-        self._marks_file = workspace.state_folder("review") / "needs-a-test.txt"
-        self._marked_earlier: set[str] = set()
-        if self._marks_file.exists():
-            self._marked_earlier.update(self._marks_file.read_text().split())
-        self.items = sorted(items, key=self.was_marked_earlier)
-        self._steps: list[_Step] = []
-        self.last_reason: str | None = None
-
-    def was_marked_earlier(self, item: ReviewItem) -> bool:
-        """Whether an earlier review marked the mutant as needing a test."""
-        return item.mutant.id in self._marked_earlier
-
-    def outcomes(self) -> dict[ReviewItem, ReviewOutcome]:
-        outcomes: dict[ReviewItem, ReviewOutcome] = {}
-        for step in self._steps:
-            outcomes |= dict.fromkeys(step.items, step.outcome)
-        return outcomes
-
-    def next_group(self) -> list[ReviewItem]:
-        """The next undecided item, followed by the others of its finding. Empty when all are decided."""
-        decided = self.outcomes()
-        group: list[ReviewItem] = []
-        for item in self.items:
-            if item in decided:
-                continue
-            if not group or (
-                item.approver is group[0].approver and item.finding == group[0].finding and not item.earlier
-            ):
-                group.append(item)
-        return group
-
-    def approve(self, items: list[ReviewItem], reason: str, *, as_debt: bool) -> ReviewOutcome:
-        earlier = items[0].earlier
-        superseded = None
-        if earlier and earlier.relation is not Relation.AMBIGUOUS:  # an ambiguous entry may be another twin's
-            superseded = earlier.entry
-        return self._write(items, Approval(reason, "debt" if as_debt else None, self._approved_by), superseded)
-
-    def carry_over(self, item: ReviewItem, earlier: EarlierEntry) -> ReviewOutcome:
-        entry = earlier.entry
-        approval = Approval(entry.reason, "debt" if entry.kind == "debt" else None, self._approved_by)
-        if earlier.relation is not Relation.EXPIRED:  # an expired entry is approved anew
-            approval = approval._replace(expires=entry.expires)
-        return self._write([item], approval, entry)
-
-    def add_rule(self, approver: Approver, rule: IgnoreRule) -> list[ReviewItem]:
-        """Returns the undecided items that it leaves out, which may be more than the group that it was made for."""
-        port = approver.port
-        path = port.workspace.gate_path(port.name)
-        rules, decided = IgnoreRules(port, [rule]), self.outcomes()
-        items = []
-        for item in self.items:
-            if item.approver is approver and item not in decided and rules.fitting(item.mutant.mutant):
-                items.append(item)
-        added = add_rule(path, rule)
-        self._add_step(_Step(items, ReviewOutcome.IGNORED, lambda: remove_rule(path, added)))
-        return items
-
-    def set_aside(self, items: list[ReviewItem], outcome: ReviewOutcome) -> ReviewOutcome:
-        return self._add_step(_Step(items, outcome))
-
-    def undo(self) -> bool:
-        """Returns whether there was a decision to undo."""
-        if not self._steps:
-            return False
-        step = self._steps[-1]
-        step.undo()
-        self._steps.pop()
-        self._save_marks()
-        return True
-
-    def _write(self, items: list[ReviewItem], approval: Approval, superseded: Entry | None) -> ReviewOutcome:
-        edit = items[0].approver.approve([Decision(item.mutant, approval) for item in items], superseded)
-        self.last_reason = approval.reason
-        outcome = ReviewOutcome.DEBT if approval.kind == "debt" else ReviewOutcome.APPROVED
-        return self._add_step(_Step(items, outcome, lambda: undo(items[0].approver.port, edit)))
-
-    def _add_step(self, step: _Step) -> ReviewOutcome:
-        self._steps.append(step)
-        self._save_marks()
-        return step.outcome
-
-    def _save_marks(self) -> None:
-        marked = set(self._marked_earlier)
-        for item, outcome in self.outcomes().items():
-            if outcome is ReviewOutcome.NEEDS_TEST:
-                marked.add(item.mutant.id)
-            elif outcome is not ReviewOutcome.SKIPPED:
-                marked.discard(item.mutant.id)
-        files.write_atomically(self._marks_file, "\n".join(sorted(marked)).encode())

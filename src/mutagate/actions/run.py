@@ -30,7 +30,6 @@ from mutagate.record.shard_checks import shard_error
 from mutagate.record.siblings import with_siblings
 from mutagate.record.store import RunStore
 from mutagate.render import html, markdown
-from mutagate.source.checkout import Checkout
 from mutagate.system import files
 from mutagate.system.clock import now
 from mutagate.system.errors import Code, MutagateError, as_mutagate_error, internal_error
@@ -234,8 +233,7 @@ def _with_siblings(workspace: Workspace, store: RunStore, gates: list[GateRecord
         with contextlib.suppress(MutagateError):  # siblings are only evidence
             if result := store.latest_result(name):
                 results.append(result)
-    checkout = Checkout(workspace.root)
-    return [with_siblings(gate, results, checkout) if gate.has_verdict else gate for gate in gates]
+    return [with_siblings(gate, results, workspace) if gate.has_verdict else gate for gate in gates]
 
 
 def _has_undetected_mutants(gate: GateRecord) -> bool:

@@ -4,6 +4,7 @@ import shlex
 import textwrap
 
 from mutagate.actions.focus import find_mutant
+from mutagate.actions.siblings import Siblings
 from mutagate.actions.stored_result import StoredResult
 from mutagate.core.excerpt import excerpt_of
 from mutagate.record.answers import ShownMutant
@@ -19,6 +20,7 @@ def show_mutant(results: list[StoredResult], id_prefix: str) -> ShownMutant:
         identified = result.find(mutant.id)
         mutant.before, mutant.after = excerpt_of(source, identified.mutant)
         mutant.witness = result.index.witnesses.get(mutant.id)
+        mutant.siblings = Siblings(result).of(mutant.id)
         for region in source.scopes[mutant.scope] if mutant.scope else ():
             if region.start <= identified.mutant.start < region.end:
                 function = textwrap.dedent(source.text[source.line_starts[source.line_of(region.start)] : region.end])

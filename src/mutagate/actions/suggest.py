@@ -20,8 +20,6 @@ from mutagate.system.process.log import CommandLog
 from mutagate.system.progress import Progress
 from mutagate.system.tempdir import scratch_folder
 
-BRIEF_SEARCH = SearchOptions(calls=400, only_public=True, recording_seconds=10)
-
 
 class _Searched(NamedTuple):
     """The results for one package, whose caller is still open."""
@@ -45,9 +43,7 @@ def suggest_tests(
             tests = _offer_tests(port, search.caller, [result for _, result in results], suggested, write=write)
             suggested.notes += search.caller.notes
         for target, result in results:
-            witness = _witness(search, result)
-            if witness and search and result.difference and search.is_public(result.difference.script):
-                target.keep(witness)
+            _keep_witness(target, result, search)
             suggested.mutants.append(_described(target, result, search, tests.get(target.mutant.edit_key)))
     return suggested
 
@@ -55,13 +51,9 @@ def suggest_tests(
 def find_witnesses(
     port: Port, targets: list[ChallengeTarget], options: SearchOptions, progress: Progress
 ) -> Iterator[tuple[ChallengeTarget, SearchResult, Witness | None]]:
-    """Only a call of something public refutes a claim. A witness is kept, for the gate and for `review`."""
     for search, results in _searches(port, targets, options._replace(only_public=True), progress):
         for target, result in results:
-            witness = _witness(search, result)
-            if witness:
-                target.keep(witness)
-            yield target, result, witness
+            yield target, result, _keep_witness(target, result, search)
 
 
 def _searches(
@@ -127,12 +119,15 @@ def _write_new_file(port: Port, file: TestFile) -> None:
         stream.write(file.text.encode())
 
 
-def _witness(search: Search | None, result: SearchResult) -> Witness | None:
-    found = result.difference
-    if search is None or found is None or found.fact.is_wording:
-        return None
-    call = search.caller.shown(Test(found.script, [found.assertion]))
-    return Witness(call.replace("\n", "; "), found.original, found.mutated)
+def _keep_witness(target: ChallengeTarget, result: SearchResult, search: Search | None) -> Witness | None:
+    """For the gate and for `review`. Only a call of something public refutes a claim, and a message does not."""
+    found, witness = result.difference, None
+    if search and found and not found.fact.is_wording and search.is_public(found.script):
+        call = search.caller.shown(Test(found.script, [found.assertion]))
+        witness = Witness(call.replace("\n", "; "), found.original, found.mutated)
+    if result.calls:
+        target.keep(witness, by_call=True)
+    return witness
 
 
 def _described(

@@ -203,6 +203,7 @@ def _add_allowlist_commands(command: _AddCommand) -> None:
     approve.add_argument("--scope", metavar="NAME", help="select those in this function or type")
     approve.add_argument("--mutator", metavar="NAME", help="select those of this mutator")
     approve.add_argument("--like", metavar="ID", help="select those of the same pattern as this one")
+    approve.add_argument("--siblings", action="store_true", help="also approve the same survivors in the other ports")
 
     baseline = command(
         "baseline", "approve.baseline", "record all current survivors as debt", "by expires from output json"
@@ -250,7 +251,7 @@ def _add_search_commands(command: _AddCommand) -> None:
     challenge = command(
         "challenge",
         "challenge.challenge",
-        "try to refute the entries with the corpus or a command",
+        "try to refute the entries with the corpus, a command or a search",
         "from output json seed corpus",
     )
     challenge.add_argument("gate", metavar="GATE", nargs="?", help="default: every mutation gate")

@@ -7,6 +7,7 @@ from rich.syntax import Syntax
 from rich.text import Text
 
 from mutagate.actions.review import EarlierEntry, Relation, ReviewItem
+from mutagate.actions.suggest import can_search
 from mutagate.core.entry import pointed_at
 from mutagate.core.excerpt import excerpt_of
 from mutagate.core.identity import IdentifiedMutant
@@ -16,7 +17,7 @@ from mutagate.render import labels
 from mutagate.render.escape import escape_controls
 from mutagate.render.text import coloured, line
 from mutagate.source.file import Source
-from mutagate.system.text import truncate
+from mutagate.system.text import pluralize, truncate
 
 _MOST_LISTED = 3
 _LEAST_CODE_LINES = 5
@@ -28,6 +29,8 @@ class ReviewView(NamedTuple):
     group: list[ReviewItem]  # the item under review comes first
     position: str
     whole_group: bool  # the next key decides for all of the group
+    siblings: list[ReviewItem]  # the undecided ones of what the next key decides
+    all_ports: bool  # the next key decides for those too
     reasons: list[str]
     rule: IgnoreRule | None  # one that would leave out all of the group
     message: str
@@ -46,7 +49,7 @@ def review_screen(view: ReviewView, width: int, height: int) -> list[Text]:
         line(f"{record.mutator}  ", (record.id, "yellow"), f"  {labels.status_label(record)}"),
         line((item.cause, "bold")),
     ]
-    foot = [line(), *_context(view), *_group(view), line((view.message, "bold")), *_keys(view)]
+    foot = [line(), *_context(view), *_group(view), *_other_ports(view), line((view.message, "bold")), *_keys(view)]
     rows_used = sum(1 + max(text.cell_len - 1, 0) // width for text in (*head, *foot))
     code = _code(item.mutant, rows=max(height - rows_used - 2, _LEAST_CODE_LINES))
     return [*head, *code, *foot]
@@ -85,8 +88,11 @@ def _context(view: ReviewView) -> Iterator[Text]:
         if len(tests) > _MOST_LISTED:
             listed += f" and {len(tests) - _MOST_LISTED} more"
         yield line(("Reached by ", "dim"), listed)
-    for text in labels.evidence(item.record):
+    for text in labels.witness_lines(item.record.witness) if item.record.witness else ():
         yield line((truncate(text, 160), "cyan"))
+    for sibling in item.record.siblings:
+        yield line((f"sibling {truncate(sibling.summary, 150)}", "cyan"))
+        yield line((f"  {sibling.file}:{sibling.line}  ", "dim"), sibling.code)
     if item.earlier:
         yield from _earlier_entry(item, item.earlier)
     if view.reasons:
@@ -124,12 +130,21 @@ def _group(view: ReviewView) -> Iterator[Text]:
         yield line(("A rule would leave them out for good: ", "dim"), labels.rule_keys(view.rule))
 
 
+def _other_ports(view: ReviewView) -> Iterator[Text]:
+    if view.all_ports and view.siblings:
+        yield line((f"Deciding also for {pluralize(len(view.siblings), 'sibling')}:", "bold magenta"))
+        for sibling in view.siblings:
+            yield line((f"  {sibling.record.location}  ", "dim"), labels.changed_code(sibling.record))
+
+
 def _keys(view: ReviewView) -> list[Text]:
     item = view.item
     decisions = {}
     if item.earlier and item.earlier.relation is not Relation.REFUTED:
         decisions["c"] = "confirm" if item.earlier.relation is Relation.RECHECK else "carry the reason over"
     decisions["t"] = "needs a test"
+    if can_search(item.approver.port):
+        decisions["w"] = "write its test" if item.record.witness else "search for a test"
     if not item.record.witness:
         decisions["e"] = EXCUSED_BY.get(item.record.status, "equivalent")
     decisions |= {"d": "debt", "s": "skip"}
@@ -138,6 +153,8 @@ def _keys(view: ReviewView) -> list[Text]:
     controls = {}
     if len(view.group) > 1:
         controls["g"] = "only this one" if view.whole_group else f"all {len(view.group)} of the finding"
+    if view.siblings:
+        controls["p"] = "only this port" if view.all_ports else "all ports"
     controls |= {"u": "undo", "o": "open in editor", "q": "quit"}
     return [_key_row(decisions), _key_row(controls)]
 

@@ -18,3 +18,4 @@ class Refutation(Struct):
 
     mutant: Entry
     witness: Witness
+    by_call: bool = False  # found by calling the code, and not through a driver or a command

@@ -51,6 +51,7 @@ class Approved(Struct):
     allowlist: str
     mutants: list[str]
     written: bool
+    siblings: dict[str, list[str]] = {}  # the mutants of other gates
 
 
 class Baselined(Struct):

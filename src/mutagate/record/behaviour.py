@@ -1,6 +1,7 @@
 """Which shared inputs each challenged mutant changes. It is kept beside the results, as evidence for siblings."""
 
 import contextlib
+from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
@@ -10,7 +11,7 @@ from mutagate.system import files
 from mutagate.system.errors import MutagateError
 
 Behaviour = dict[str, str]
-"""For the digest of each pool of inputs, that of the inputs which the mutant changes. Empty if it changes none."""
+"""For each pool of inputs, a bit for each input that the mutant changes, in hexadecimal."""
 
 _FOLDER = "behaviour"
 
@@ -27,10 +28,21 @@ def add_behaviours(workspace: Workspace, gate: str, behaviours: dict[str, Behavi
     files.write_atomically(_path(workspace, gate), msgspec.json.encode(read_behaviours(workspace, gate) | behaviours))
 
 
-def behave_alike(first: Behaviour, second: Behaviour) -> bool | None:
-    """None if no input that both were given shows anything."""
-    telling = [pool for pool in first.keys() & second.keys() if first[pool] or second[pool]]
-    return all(first[pool] == second[pool] for pool in telling) if telling else None
+def as_bits(positions: Iterable[int]) -> str:
+    return f"{sum(1 << position for position in positions):x}"
+
+
+def likeness(first: Behaviour, second: Behaviour) -> float | None:
+    """Of the inputs that either mutant changes, the share that both do. None if there are none.
+
+    It is seldom 1 even for the same mutant, since ports differ on unusual inputs.
+    """
+    both = either = 0
+    for pool in first.keys() & second.keys():
+        ours, theirs = int(first[pool], 16), int(second[pool], 16)
+        both += (ours & theirs).bit_count()
+        either += (ours | theirs).bit_count()
+    return both / either if either else None
 
 
 def _path(workspace: Workspace, gate: str) -> Path:

@@ -1,5 +1,6 @@
 """A mutant described without its language, so that it can be compared with those of other ports."""
 
+import itertools
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -18,7 +19,7 @@ _SPELLINGS = {
     "true": "True",
     "false": "False",
     "null": "None nil undefined",
-    "length": "len Length Count size",
+    "length": "len Len Length Count size",
     "lower": "toLowerCase ToLower ToLowerInvariant to_lowercase",
     "upper": "toUpperCase ToUpper ToUpperInvariant to_uppercase",
     "append": "push Add Append",
@@ -31,8 +32,10 @@ _SYNONYMS = {spelling: word for word, spellings in _SPELLINGS.items() for spelli
 _LENGTH_CALL = re.compile(r"\blen\(([\w.]+)\)")
 _IS_NOT = re.compile(r"\bis not\b")
 _FILLER = {"self", "this", "if", "elif", "else", "return", "const", "let", "var", "new", "and", "or", "not", "is", "in"}
+_FILLER |= {"for", "while"}
 _CONSTRUCTORS = ("init", "constructor", "new")
 _LEAST_OVERLAP = 0.5
+_LONGEST_SYMBOL = 3  # a short text, such as "(" or "and", counts as a word
 
 
 class FunctionName(NamedTuple):
@@ -61,9 +64,17 @@ def function_name(scope: str) -> FunctionName:
 
 
 def shape_of(mutant: MutantRecord, source: Source) -> Shape:
-    line = source.lines[mutant.line - 1]
-    old, new = _tokens(mutant.original), _tokens(mutant.replacement)
-    before, after = _tokens(line[: mutant.column - 1]), _tokens(line[mutant.end_column - 1 :])
+    line_start, last_line_start = (source.line_starts[line - 1] for line in (mutant.line, mutant.end_line))
+    start, end = line_start + mutant.column - 1, last_line_start + mutant.end_column - 1
+    old, new = _tokens(source.code[start:end]), _tokens(mutant.replacement)
+    before = _tokens(source.code[line_start:start])
+    after = _tokens(source.code[end : last_line_start + len(source.lines[mutant.end_line - 1])])
+    owner = function_name(mutant.scope).owner
+    line_words = _words(_tokens(source.code[line_start : line_start + len(source.lines[mutant.line - 1])]))
+    if new in (["pass"], ["{", "}"]) or not (new or before):
+        return Shape(owner, ("removed", _kind_of_statement(old)), line_words, _words(old))
+    if change := _forced(old, new):
+        return Shape(owner, change, line_words, _words(old))
     if before[-1:] == ["=="] and (old[:1] == ["!"] or new[:1] == ["!"]):  # a `not` after Python's `is`
         before.pop()
         old, new = (_tokens(f"is {text}") for text in (mutant.original, mutant.replacement))
@@ -74,14 +85,32 @@ def shape_of(mutant: MutantRecord, source: Source) -> Shape:
     while old and new and old[-1] == new[-1]:
         after.insert(0, old.pop())
         del new[-1]
-    owner = function_name(mutant.scope).owner
-    line_words = _words(_tokens(line))
     if len(old) == 1 and old[0][0] in "\"'":
         kind = "case" if old[0].lower() == "".join(new).lower() else "text"
         return Shape(owner, (kind, old[0][1:-1]), line_words)
-    if new in (["true"], ["false"]):
-        return Shape(owner, ("forced", new[0]), line_words, _words(old))
+    if change := _forced(old, new):
+        return Shape(owner, change, line_words, _words(old))
+    if len(old) == 1 and old[0].isdigit():
+        return Shape(owner, (*old, "to", *new), line_words)
     return Shape(owner, (*old, "to", *new), line_words, _words(_operand(reversed(before))), _words(_operand(after)))
+
+
+def _kind_of_statement(tokens: list[str]) -> str:
+    first = "".join(tokens[:1])
+    if first in ("raise", "throw", "panic"):
+        return "raise"
+    if first == "{":
+        return "block"
+    return "assignment" if "=" in itertools.takewhile(lambda token: token != "(", tokens) else "call"
+
+
+def _forced(old: list[str], new: list[str]) -> tuple[str, ...] | None:
+    """The change of a condition that is made always true or false. One port may test the opposite of another."""
+    is_negated = any(token in ("!", "!=") and following != "null" for token, following in itertools.pairwise(old))
+    for truth, joiner in (("true", "||"), ("false", "&&")):
+        if new in ([truth], ["(", *old, ")", joiner, truth]):
+            return "forced", truth, "negated" if is_negated else "plain"
+    return None
 
 
 def shape_similarity(first: Shape, second: Shape) -> float:
@@ -93,7 +122,9 @@ def shape_similarity(first: Shape, second: Shape) -> float:
         _overlap(first.right_words, second.right_words),
         _overlap(first.line_words, second.line_words),
     )
-    if min(overlaps) < _LEAST_OVERLAP:
+    fewer, more = sorted((first.line_words, second.line_words), key=len)
+    says_only_more = len(fewer) > 1 and fewer <= more
+    if min(overlaps[:2] if says_only_more else overlaps) < _LEAST_OVERLAP:
         return 0
     return sum(overlaps)
 
@@ -119,7 +150,7 @@ def _operand(tokens: Iterable[str]) -> list[str]:
 
 
 def _words(tokens: list[str]) -> frozenset[str]:
-    words = set()
+    words = {f"'{token[1:-1]}'" for token in tokens if token[0] in "\"'" and 1 < len(token) <= _LONGEST_SYMBOL + 2}
     for piece in _WORD_PIECE.findall(" ".join(tokens)):
         if len(piece) > 1 or piece.isdigit():
             words.add(piece.lower())

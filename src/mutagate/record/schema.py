@@ -87,6 +87,8 @@ class Sibling(Struct):
     line: int
     status: Status
     summary: str
+    code: str = ""  # its lines, once they are mutated
+    reason: str = ""  # of its entry, unless that is debt
 
 
 class MutantRecord(Struct, omit_defaults=True, gc=False):
@@ -306,9 +308,9 @@ class GateRecord(Struct, kw_only=True):
         return not self.has_verdict and self.status != "skipped"
 
     @property
-    def used_entries(self) -> dict[str | None, EntryRecord]:
+    def used_entries(self) -> dict[str, EntryRecord]:
         """By the id of the mutant that each excuses."""
-        return {entry.mutant: entry for entry in self.entries if entry.state == "used"}
+        return {entry.mutant: entry for entry in self.entries if entry.mutant and entry.state == "used"}
 
     def is_only_paid_debt(self, entry: EntryRecord) -> bool:
         """Whoever paid it, that is nothing to warn the author of a branch about."""

@@ -1,59 +1,34 @@
 """The same mutation in other ports: evidence for a person, never for a verdict. An uncertain pair is not shown."""
 
-import itertools
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from msgspec import structs
 
-from mutagate.core.mutant import UNDETECTED_VERDICTS
-from mutagate.core.scoring import best_scoring
-from mutagate.record.mutant_shape import Shape, function_name, shape_of, shape_similarity
-from mutagate.record.schema import GateRecord, MutantRecord, Sibling
+from mutagate.core.entry import Entry
+from mutagate.project.workspace import Workspace
+from mutagate.record.behaviour import read_behaviours
+from mutagate.record.counterparts import PortMutants, counterparts
+from mutagate.record.schema import EntryRecord, GateRecord, MutantRecord, Sibling
 from mutagate.source.checkout import Checkout
+from mutagate.system.text import truncate
+
+_LONGEST_CODE = 120
 
 
-class _ShapedMutant(NamedTuple):
-    """A mutant with its shape."""
+class PortResult(NamedTuple):
+    """The result of another port, and the entry of each mutant that has one."""
 
-    shape: Shape
-    mutant: MutantRecord
-
-
-class _ShapeIndex:
-    """The one-line mutants of a gate, by the function that they are in."""
-
-    def __init__(self, gate: GateRecord, checkout: Checkout) -> None:
-        self.gate = gate
-        self.used_entries = gate.used_entries
-        self._checkout = checkout
-        self._by_function: dict[str, list[MutantRecord]] = defaultdict(list)
-        self._shaped: dict[str, list[_ShapedMutant]] = {}
-        for mutant in gate.mutants:
-            is_counted = mutant.verdict != "uncounted" and mutant.status != "unmutated"
-            if mutant.scope and is_counted and mutant.line == mutant.end_line:
-                self._by_function[function_name(mutant.scope).function].append(mutant)
-
-    def in_function(self, function: str) -> list[_ShapedMutant]:
-        if function not in self._shaped:
-            self._shaped[function] = []
-            for mutant in self._by_function[function]:
-                if source := self._checkout.find_unchanged(mutant.file, self.gate.sources.get(mutant.file)):
-                    self._shaped[function].append(_ShapedMutant(shape_of(mutant, source), mutant))
-        return self._shaped[function]
-
-    def closest(self, function: str, shape: Shape) -> _ShapedMutant | None:
-        best = best_scoring(self.in_function(function), lambda other: shape_similarity(shape, other.shape))
-        return best[0] if len(best) == 1 else None
+    record: GateRecord
+    entries: Mapping[str, Entry | EntryRecord]
 
 
-def with_siblings(gate: GateRecord, others: Iterable[GateRecord], checkout: Checkout) -> GateRecord:
+def with_siblings(gate: GateRecord, others: Iterable[GateRecord], workspace: Workspace) -> GateRecord:
     """The record with the siblings of its undetected mutants."""
-    other_indexes = [_ShapeIndex(other, checkout) for other in others if other.path != gate.path]
-    if not other_indexes:
+    siblings = find_siblings(gate, [PortResult(other, other.used_entries) for other in others], workspace)
+    if not siblings:
         return gate
-    siblings = _find_siblings(_ShapeIndex(gate, checkout), other_indexes)
     mutants = [structs.replace(mutant, siblings=tuple(siblings.get(mutant.id, ()))) for mutant in gate.mutants]
     entries = []
     for entry in gate.entries:
@@ -63,27 +38,26 @@ def with_siblings(gate: GateRecord, others: Iterable[GateRecord], checkout: Chec
     return structs.replace(gate, mutants=mutants, entries=entries)
 
 
-def _find_siblings(own: _ShapeIndex, others: list[_ShapeIndex]) -> dict[str, list[Sibling]]:
-    functions = set()
-    for mutant in own.gate.mutants:
-        if mutant.verdict in UNDETECTED_VERDICTS:
-            functions.add(function_name(mutant.scope).function)
-    siblings: dict[str, list[Sibling]] = {}
-    for function, other in itertools.product(functions, others):
-        for ours in own.in_function(function):
-            if ours.mutant.verdict == "detected":
-                continue
-            theirs = other.closest(function, ours.shape)
-            if theirs and own.closest(function, theirs.shape) is ours:  # each must be the other's only best match
-                siblings.setdefault(ours.mutant.id, []).append(_sibling(other, theirs.mutant))
+def find_siblings(gate: GateRecord, others: list[PortResult], workspace: Workspace) -> dict[str, list[Sibling]]:
+    """By the id of each undetected mutant that has any."""
+    others = [other for other in others if other.record.path != gate.path]
+    if not others:
+        return {}
+    checkout = Checkout(workspace.root)
+    own = PortMutants(gate, checkout, read_behaviours(workspace, gate.name))
+    siblings: dict[str, list[Sibling]] = defaultdict(list)
+    for other in others:
+        theirs = PortMutants(other.record, checkout, read_behaviours(workspace, other.record.name))
+        for mutant, counterpart in counterparts(own, theirs):
+            siblings[mutant.id].append(_sibling(other, counterpart, checkout))
     return siblings
 
 
-def _sibling(index: _ShapeIndex, mutant: MutantRecord) -> Sibling:
-    gate = index.gate.name
-    entry = index.used_entries.get(mutant.id)
-    if entry and mutant.verdict == "excused":
-        summary = f"approved in {gate}: {entry.reason}"
+def _sibling(port: PortResult, mutant: MutantRecord, checkout: Checkout) -> Sibling:
+    gate, entry = port.record.name, port.entries.get(mutant.id)
+    reason = entry.reason if entry and entry.kind != "debt" else ""
+    if reason:
+        summary = f"approved in {gate}: {reason}"
     elif entry:
         summary = f"debt in {gate}: {entry.reason}"
     elif mutant.status == "killed" and mutant.killed_by:
@@ -94,4 +68,8 @@ def _sibling(index: _ShapeIndex, mutant: MutantRecord) -> Sibling:
         summary = f"times out in {gate}"
     else:
         summary = f"survives in {gate}"
-    return Sibling(gate, mutant.id, mutant.file, mutant.line, mutant.status, summary)
+    lines = checkout[mutant.file].lines
+    mutated = lines[mutant.line - 1][: mutant.column - 1] + mutant.replacement
+    mutated += lines[mutant.end_line - 1][mutant.end_column - 1 :]
+    code = truncate(" ".join(mutated.split()), _LONGEST_CODE)
+    return Sibling(gate, mutant.id, mutant.file, mutant.line, mutant.status, summary, code, reason)

@@ -28,7 +28,7 @@ _MOST_STOPS = 2
 class SearchOptions(NamedTuple):
     """How far to search."""
 
-    calls: int  # for each mutant
+    calls: int = 1000  # for each mutant
     seed: int = 0
     only_public: bool = False
     recording_seconds: float = 120

@@ -42,6 +42,7 @@ class CorpusChallenger:
     def __init__(self, port: Port, shared: SharedInputs, mutated: Driver, options: Exploration) -> None:
         self._port = port
         self._mutated = mutated
+        self.driver_name = mutated.name
         self._unmutated = shared.unmutated(mutated.name)
         self._options = options
         self._literals = literals_of_port(port.workspace, port.path)

@@ -11,6 +11,7 @@ from mutagate.actions.challenge.proposals import MutantName, Proposal, propose_c
 from mutagate.actions.challenge.shared_inputs import InputPool, SharedInputs
 from mutagate.actions.challenge.targets import ChallengeTarget
 from mutagate.actions.load import load_gate
+from mutagate.actions.suggest import can_search, find_witnesses
 from mutagate.adapters import tool_of
 from mutagate.core.witness import Witness
 from mutagate.engines.by_edit.edits import BROKEN, edited_content
@@ -19,10 +20,12 @@ from mutagate.parity.driver import Driver
 from mutagate.project.copies.private_copy import PrivateCopy
 from mutagate.project.port import Port
 from mutagate.project.run_context import Exploration
-from mutagate.record.behaviour import Behaviour, add_behaviours
+from mutagate.record.behaviour import Behaviour, add_behaviours, as_bits
+from mutagate.search.search import SearchOptions
 from mutagate.system import files
 from mutagate.system.errors import Code, MutagateError
-from mutagate.system.hashing import value_digest
+from mutagate.system.progress import no_progress
+from mutagate.system.text import pluralize
 
 
 class ChallengeResult(NamedTuple):
@@ -57,13 +60,16 @@ class Challenge(contextlib.ExitStack):
         waiting: list[tuple[_PortChallenge, CorpusChallenger, ChallengeResult]] = []
         for port, targets in targets_by_port.items():
             self._announce(port)
+            if not port.gate.challenge and not _parity_driver(port):
+                yield from self._search(port, targets)
+                continue
             shared, port_challenge = self._set_up(port, targets)
             challenger = port_challenge.challenger
             for target in targets:
                 result = port_challenge.result_for(target)
                 if shared and isinstance(challenger, CorpusChallenger) and not result.error:
                     effects = challenger.effects[target.mutant.edit_key]
-                    self._effects.setdefault(shared, {})[MutantName(port.name, target.id)] = effects
+                    self._effects.setdefault(shared, {})[MutantName(port.name, target.id, challenger.driver_name)] = effects
                     add_behaviours(port.workspace, port.name, {target.id: _behaviour(effects)})
                     if not result.witness:
                         waiting.append((port_challenge, challenger, result))
@@ -79,8 +85,14 @@ class Challenge(contextlib.ExitStack):
                 proposals += propose_cases(shared, effects)
         return proposals
 
+    def _search(self, port: Port, targets: list[ChallengeTarget]) -> Iterator[ChallengeResult]:
+        options = SearchOptions(seed=self._options.seed)
+        for target, result, witness in find_witnesses(port, targets, options, no_progress):
+            effort = pluralize(result.calls, "call")
+            yield ChallengeResult(target, f"{effort}: {result.obstacle}" if result.obstacle else effort, witness)
+
     def _set_up(self, port: Port, targets: list[ChallengeTarget]) -> tuple[SharedInputs | None, "_PortChallenge"]:
-        parity = require_a_way_to_challenge(port)
+        parity = None if port.gate.challenge else _parity_driver(port)
         copy, runner = self.enter_context(throwaway_copy(port, parity.gate if parity else port.gate))
         if parity is None:
             return None, _PortChallenge(port, copy, CommandChallenger(port.in_copy(copy.root), runner), targets)
@@ -112,13 +124,16 @@ class _PortChallenge:
         return ChallengeResult(target, *finding)
 
 
-def require_a_way_to_challenge(port: Port) -> _ParityDriver | None:
-    """None if the gate has a `challenge` command."""
+def require_a_way_to_challenge(port: Port) -> None:
     if tool_of(port).apply is None:
         message = f"{port.gate.tool} gives no replacement code, so its mutants cannot be applied. Review them instead."
         raise MutagateError(Code.CANNOT_CHALLENGE, message)
-    if port.gate.challenge:
-        return None
+    if not (port.gate.challenge or _parity_driver(port) or can_search(port)):
+        message = f"no parity gate has a driver in {port.path}. Add one, or a `challenge` command to the gate file."
+        raise MutagateError(Code.CANNOT_CHALLENGE, message)
+
+
+def _parity_driver(port: Port) -> _ParityDriver | None:
     workspace = port.workspace
     for gate_name in workspace.gate_names():
         gate = load_gate(workspace, gate_name)
@@ -126,8 +141,7 @@ def require_a_way_to_challenge(port: Port) -> _ParityDriver | None:
             for name, config in gate.ports.items():
                 if files.within(workspace.root, workspace.root / config.path) == port.path:
                     return _ParityDriver(gate_name, gate, name)
-    message = f"no parity gate has a driver in {port.path}. Add one, or a `challenge` command to the gate file."
-    raise MutagateError(Code.CANNOT_CHALLENGE, message)
+    return None
 
 
 def _behaviour(effects: dict[InputPool, Effect]) -> Behaviour:
@@ -135,7 +149,7 @@ def _behaviour(effects: dict[InputPool, Effect]) -> Behaviour:
     behaviour = {}
     for pool, effect in effects.items():
         changed = [position for position in effect.changed_in_the_compared_part if position < pool.first_count]
-        behaviour[f"{pool.corpus.file.name} {pool.digest}"] = value_digest(changed)[:16] if changed else ""
+        behaviour[f"{pool.corpus.file.name} {pool.digest}"] = as_bits(changed)
     return behaviour
 
 

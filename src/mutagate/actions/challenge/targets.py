@@ -35,11 +35,12 @@ class ChallengeTarget(NamedTuple):
     def id(self) -> str:
         return self.identified.id
 
-    def keep(self, witness: Witness | None) -> None:
-        """A witness for the gate to see, or the end of one that no longer stands."""
+    def keep(self, witness: Witness | None, *, by_call: bool = False) -> None:
+        """A witness for the gate to see, or the end of one that the same method no longer finds."""
         entry = entry_for(self.identified, self.port.entry_path(self.mutant.file), "debt", "")
-        if witness or self.refutations:
-            replace_refutations(self.port, self.refutations, [Refutation(entry, witness)] if witness else [])
+        old = [refutation for refutation in self.refutations if refutation.by_call == by_call]
+        if witness or old:
+            replace_refutations(self.port, old, [Refutation(entry, witness, by_call)] if witness else [])
 
 
 class ChallengeTargets(NamedTuple):

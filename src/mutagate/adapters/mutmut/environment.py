@@ -82,7 +82,9 @@ class Environment:
         if not missing:
             return ""
         package = missing[1].partition(".")[0]
-        if any(Path(file).stem == package or package in Path(file).parts for file in self._job.port.files):
+        files = [self._job.port.root / file for file in self._job.port.files]
+        places = (place for file in files for place in (file.with_suffix(""), *file.parents) if place.name == package)
+        if any(not (place.parent / "__init__.py").exists() for place in places):  # else it is `other.package`
             return f"The project's own module `{missing[1]}` cannot be imported. If a build makes it, add a `setup`."
         is_asked_for = any(is_imported(package_name(word), {package.lower()}) for word in self._pip_arguments())
         if self._is_ours_to_build and (is_asked_for or (self._project_build and self._project_build.declares(package))):

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from mutagate.actions.approvals import Approval, Approver, Decision, SurvivorFilter, select_survivors
+from mutagate.actions.approvals import Approval, Approver, Decision, SurvivorFilter, approve_in_all, select_survivors
 from mutagate.actions.baseline import DEBT_REASON, BaselineChange, record_baseline
 from mutagate.actions.load import load_port, load_ports
+from mutagate.actions.siblings import Siblings
 from mutagate.actions.stored_result import StoredResult
 from mutagate.cli.terminal import Terminal
 from mutagate.core.excerpt import excerpt_of
@@ -31,16 +32,25 @@ def approve(args: Namespace, terminal: Terminal) -> int:
     if args.reason is None and not args.dry_run:
         raise MutagateError(Code.BAD_ARGUMENT, 'give --reason "...": why no test can kill the mutant.')
     approval = Approval("Still to be given." if args.reason is None else args.reason, args.kind, args.by, args.expires)
-    approver = Approver(result)
+    by_result = {result: mutants} | (Siblings(result).surviving(mutants) if args.siblings else {})
+    selected = {Approver(its_result): own for its_result, own in by_result.items()}
+    decisions = {approver: [Decision(mutant, approval) for mutant in own] for approver, own in selected.items()}
     lines: list[Text] = []
-    for mutant in mutants:
-        lines += describe_mutant(mutant, approver.entry(mutant, approval).kind)
+    for approver, own in selected.items():
+        for mutant in own:
+            lines += describe_mutant(mutant, approver.entry(mutant, approval).kind)
     if not args.dry_run:
-        approver.approve([Decision(mutant, approval) for mutant in mutants])
-    terminal.answer(Approved(_allowlist_path(result.port), [mutant.id for mutant in mutants], not args.dry_run))
+        for approver, own_decisions in decisions.items():
+            with terminal.progress(approver.port.name) as progress:
+                if remark := approver.challenge(own_decisions, progress):
+                    lines.append(line(f"{approver.port.name}: {remark}"))
+        approve_in_all(decisions)
+    ids = {approver.port.name: [mutant.id for mutant in own] for approver, own in selected.items()}
+    terminal.answer(Approved(_allowlist_path(result.port), ids.pop(result.port.name), not args.dry_run, ids))
     terminal.show(lines)
     verb = "Would approve" if args.dry_run else "Approved"
-    terminal.say(f"{verb} {pluralize(len(mutants), 'mutant')} in {_allowlist_path(result.port)}.")
+    for approver, own in selected.items():
+        terminal.say(f"{verb} {pluralize(len(own), 'mutant')} in {_allowlist_path(approver.port)}.")
     return 0
 
 

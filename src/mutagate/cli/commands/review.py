@@ -1,10 +1,13 @@
 """`review`."""
 
+import contextlib
 from argparse import Namespace
 from collections import Counter
 
 from mutagate.actions.load import load_ports
-from mutagate.actions.review import ReviewOutcome, ReviewSession, entries_to_recheck, survivors_to_review
+from mutagate.actions.review import ReviewItem, entries_to_recheck, survivors_to_review
+from mutagate.actions.review_session import ReviewOutcome, ReviewSession
+from mutagate.actions.siblings import Siblings
 from mutagate.actions.stored_result import StoredResult
 from mutagate.allowlist.history import changes_since
 from mutagate.allowlist.reader import read_allowlist
@@ -41,7 +44,7 @@ def review(args: Namespace, terminal: Terminal) -> int:
         by_gate = {result.port.name: [item.record for item in find_items(result)] for result in results}
         terminal.answer(ToReview(mutants=by_gate))
         return 0
-    session = ReviewSession(items, workspace, args.by)
+    session = ReviewSession(items, _survivors_of_other_gates(results), workspace, args.by)
     try:
         KeyLoop(session, terminal).run()
     finally:
@@ -71,15 +74,27 @@ def _results_to_review(workspace: Workspace, ports: list[Port], args: Namespace)
     return results
 
 
+def _survivors_of_other_gates(results: list[StoredResult]) -> list[ReviewItem]:
+    under_review = {result.port.name for result in results}
+    items = []
+    for name, other in Siblings(results[0]).other_results.items():
+        if name not in under_review:
+            with contextlib.suppress(MutagateError):  # that gate's own review says what is wrong with it
+                items += survivors_to_review(other)
+    return items
+
+
 def _sum_up(session: ReviewSession, terminal: Terminal) -> None:
     if not session.items:
         terminal.say("Nothing to review.")
         return
-    outcomes = session.outcomes()
+    outcomes = {item: outcome for item, outcome in session.outcomes().items() if item in session.items}
     counts = [f"{number} {outcome}" for outcome, number in Counter(outcomes.values()).items()]
     counts.append(f"{len(session.items) - len(outcomes)} left.")
     terminal.say()
     terminal.say(f"Of {pluralize(len(session.items), 'mutant')}: {', '.join(counts)}")
+    if siblings := len(session.outcomes()) - len(outcomes):
+        terminal.say(f"Also decided: {pluralize(siblings, 'sibling')} in other gates.")
     for item, outcome in outcomes.items():
         if outcome is ReviewOutcome.NEEDS_TEST:
             terminal.say(f"  needs a test: {item.record.location}  {item.mutant.id}")

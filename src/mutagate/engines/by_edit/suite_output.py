@@ -48,6 +48,9 @@ def read_ending(outcome: Outcome) -> TestRun:
 
 def failed_tests(outcome: Outcome) -> list[str]:
     names = [match[match.lastindex or 0].strip() for match in _FAILED_TEST.finditer(outcome.output)]
+    # pytest names a class that it cannot collect, but only its whole file can be left out.
+    not_collected = re.findall(r"^_+ ERROR collecting (\S+) _+$", outcome.output, re.MULTILINE)
+    names = [name.partition("::")[0] if name.partition("::")[0] in not_collected else name for name in names]
     return list(dict.fromkeys(names))
 
 

@@ -14,6 +14,7 @@ _FOR_DEVELOPMENT = re.compile(r"dev|devel|develop|development|ci|local", re.IGNO
 _NOT_FOR_TESTS = re.compile(r"doc|lint|typ(e|ing)|style|format|release|publish|bench|mypy|min|old|low", re.IGNORECASE)
 _PLUGIN = re.compile(r"pytest-(?!flake8|flakes|mypy|black|ruff|pylint|pep8|pycodestyle|checkdocs|enabler|runner|watch)")
 _MODULE_NAMES = {"pyyaml": "yaml", "pillow": "pil", "beautifulsoup4": "bs4", "scikit-learn": "sklearn", "attrs": "attr"}
+_NAMESPACES = {"azure", "google", "jaraco", "opentelemetry", "zope"}  # many packages share each of these modules
 _IMPORT = re.compile(rb"""^[ \t]*(?:from|import)[ \t]+(\w+)|importorskip\(["'](\w+)""", re.MULTILINE)
 _NAME = re.compile(r"\s*([A-Za-z0-9][\w.-]*)")
 
@@ -51,16 +52,18 @@ def groups_for_tests(groups: list[Group], modules: set[str], installed_anyway: s
     for_development = [group for group in groups if _FOR_DEVELOPMENT.fullmatch(group.name)]
     chosen = [group for group in groups if group.name == RUNTIME] + (for_tests or for_tox or for_development)
     # Any other, such as the extra for an optional feature, only if the tests use something that it alone brings.
+    # All that tox installs is for the tests.
     for group in sorted(groups, key=lambda group: len(group.lines)):
         missing = group.packages.difference(installed_anyway, *(other.packages for other in chosen))
         is_used = any(_PLUGIN.match(package) or is_imported(package, modules) for package in missing)
-        if is_used and not _NOT_FOR_TESTS.search(group.name):
+        if (is_used or (missing and group.name == TOX)) and not _NOT_FOR_TESTS.search(group.name):
             chosen.append(group)
     return chosen
 
 
 def is_imported(package: str, modules: set[str]) -> bool:
     spellings = {package, package.removeprefix("python-"), package.removeprefix("py"), _MODULE_NAMES.get(package, "")}
+    spellings |= {package.partition("-")[0]} & _NAMESPACES
     return any(spelling.replace("-", "_") in modules for spelling in spellings)
 
 

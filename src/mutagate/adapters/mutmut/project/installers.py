@@ -60,19 +60,15 @@ def _uv(manifests: Manifests, lock_file: Path) -> Installer:
 
 def _poetry(manifests: Manifests) -> Installer:
     def command(chosen: list[Group]) -> list[str]:
-        argv = [
-            *_program("poetry"),
-            "install",
-            "--no-interaction",
-            "--only=main",
-            *_flags(chosen, "--extras", "--only"),
-        ]
+        wanted = {group.name for group in chosen}
+        # `--only=main` fails in a project that has no dependencies.
+        unwanted = [f"--without={group.name}" for group in groups if group.kind == "group" and group.name not in wanted]
+        argv = [*_program("poetry"), "install", "--no-interaction", *unwanted, *_flags(chosen, "--extras", "--with")]
         return argv if manifests.is_package else [*argv, "--no-root"]
 
-    groups = [*declarations.extras(manifests), *declarations.standard_groups(manifests)]
-    return Installer(
-        "Poetry", [*groups, *declarations.poetry_groups(manifests)], command, manifests.folder / "poetry.lock"
-    )
+    readers = (declarations.extras, declarations.standard_groups, declarations.poetry_groups)
+    groups = [group for read in readers for group in read(manifests)]
+    return Installer("Poetry", groups, command, manifests.folder / "poetry.lock")
 
 
 def _pdm(manifests: Manifests) -> Installer:

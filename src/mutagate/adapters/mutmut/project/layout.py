@@ -11,6 +11,7 @@ _TEST_FILE = re.compile(r"(test.*|.*_tests?)\.py")
 _COLLECTED_BY_DEFAULT = re.compile(r"(test_.*|.*_test)\.py")
 _HOLDS_TESTS = re.compile(rb"^\s*(async )?def test", re.MULTILINE)
 _NOT_SOURCES = re.compile(r"test(s|ing|_.*)?|.*_tests?|setup|noxfile|conftest|manage|tasks|build|dist|tools|\..*")
+_DJANGO_SETTINGS = re.compile(r"""(?:DJANGO_SETTINGS_MODULE["'](?:,|\] *=)\s*["']|\btest\b.* --settings[= ])([\w.]+)""")
 _PYTEST_CONFIGS = ("pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
 
 
@@ -49,10 +50,16 @@ def detect(folder: Path, search: Search) -> list[Detection]:
         keys["mutate"] = sources
     if args := _pytest_arguments(manifests, own_tests, has_other_tests=tests != own_tests):
         keys["args"] = args
-    settings = re.search(r"""DJANGO_SETTINGS_MODULE["'],\s*["']([\w.]+)""", manifests.text("manage.py"))
-    if settings and "DJANGO_SETTINGS_MODULE" not in _pytest_config(manifests):
-        keys["env"] = {"DJANGO_SETTINGS_MODULE": settings[1]}
+    if (settings := django_settings(manifests)) and "DJANGO_SETTINGS_MODULE" not in _pytest_config(manifests):
+        keys["env"] = {"DJANGO_SETTINGS_MODULE": settings}
     return [Detection(keys)]
+
+
+def django_settings(manifests: Manifests) -> str | None:
+    """The module that a site's manage.py names, or that a library gives to Django's own test runner."""
+    text = "\n".join(map(manifests.text, ("manage.py", "runtests.py", "tox.ini", "Makefile")))
+    named = _DJANGO_SETTINGS.search(text)
+    return named[1] if named else None
 
 
 def _imported_folders(folder: Path, tests: list[Path], sources: list[str]) -> list[str]:

@@ -15,6 +15,7 @@ from mutagate.adapters.detection import folders_up_to, is_auxiliary
 from mutagate.adapters.mutmut.config import SOURCES
 from mutagate.adapters.mutmut.project import declarations, groups
 from mutagate.adapters.mutmut.project.installers import find_installer, uv_pip_install
+from mutagate.adapters.mutmut.project.layout import django_settings
 from mutagate.adapters.mutmut.project.manifests import Manifests
 from mutagate.project.globs import Globs
 from mutagate.project.job import Job
@@ -80,7 +81,7 @@ class ProjectBuild:
                 "its lock file, give another `python` in the gate file, or make a .venv that has pytest"
             )
             raise job.runner.failure(Code.COMMAND_FAILED, message, outcome)
-        if (folder / "manage.py").is_file():
+        if (folder / "manage.py").is_file() or django_settings(self._manifests):
             further_arguments = [*further_arguments, "pytest-django"]
         job.runner.check(uv_pip_install(*further_arguments), folder, env=env)
         if self._manifests.is_package or self._reads_its_own_metadata():

@@ -156,7 +156,12 @@ def _tests_import_built_code(package: Package, sources: list[str], tests: list[s
     if sources not in (["src"], ["source"]) or any(test.startswith(f"{sources[0]}/") for test in tests):
         return False
     text = "\n".join(decode((package.folder / test).read_bytes()) for test in tests)
-    return not re.search(rf"""/{sources[0]}[/"']""", text) and bool(_IMPORT_OF_BUILT_CODE.search(text))
+    if re.search(rf"""/{sources[0]}[/"']""", text):
+        return False
+    exports = json.dumps(package.manifest.get("exports", ""))  # they let a package import itself by its name
+    import_by_name = rf"""(from|require\()\s*["']{re.escape(str(package.manifest.get("name")))}[/"']"""
+    exports_built_code = any(f"./{folder}/" in exports for folder in _BUILT_FOLDERS)
+    return bool(_IMPORT_OF_BUILT_CODE.search(text) or (exports_built_code and re.search(import_by_name, text)))
 
 
 def _add_workspace_keys(detection: Detection, package: Package, root: Path) -> None:

@@ -2,12 +2,12 @@
 
 import ast
 import re
-import sys
 import textwrap
 from collections import Counter
 from collections.abc import Collection, Mapping
 
 from mutagate.engines.python.calls.code import RESULT, ScriptCode, snake_case
+from mutagate.engines.python.calls.imports import with_imports
 from mutagate.search.caller import ERROR, Fact, Test
 from mutagate.search.scripts import Function
 
@@ -48,7 +48,7 @@ def test_file_text(
     code = "\n\n".join(definitions)
     if is_unittest:
         code = f"class {_CLASS}(unittest.TestCase):\n" + textwrap.indent("\n".join(definitions), "    ")
-    return f"{_HEADER}\n\n{_imports(code, port_modules)}\n\n\n{code}"
+    return f"{_HEADER}\n\n{with_imports(code, port_modules)}"
 
 
 def node_id(file: str, name: str, *, is_unittest: bool) -> str:
@@ -83,21 +83,6 @@ def _assertion(probe: str, fact: Fact, *, is_unittest: bool) -> str:
     if is_unittest:
         return f"self.{'assertIs' if is_identity else 'assertEqual'}({probe}, {fact.value})"
     return f"assert {probe} {'is' if is_identity else '=='} {fact.value}"
-
-
-def _imports(code: str, port_modules: Collection[str]) -> str:
-    """Of what the code names. The standard library comes first, and the port last."""
-    known = {*port_modules, "datetime", "decimal", "fractions", "uuid", "unittest", "pytest"}
-    needed = set()
-    for node in ast.walk(ast.parse(code)):
-        if isinstance(node, ast.Attribute) and (outer := ast.unparse(node.value)) in known:
-            needed.add(outer)
-    needed -= {module for module in needed if any(other.startswith(f"{module}.") for other in needed)}
-    groups: dict[int, list[str]] = {}
-    for module in sorted(needed):
-        rank = 2 if module in port_modules else int(module not in sys.stdlib_module_names)
-        groups.setdefault(rank, []).append(f"import {module}")
-    return "\n\n".join("\n".join(groups[rank]) for rank in sorted(groups))
 
 
 def _names_in(expression: str) -> set[str]:

@@ -49,7 +49,7 @@ class TraceSession:
 
     def pytest_collectreport(self, report: Any) -> None:
         if report.failed:
-            self.result["failed_to_collect"] = report.nodeid
+            self.result["failed_to_collect"] = report.nodeid.partition("::")[0]  # only a whole file can be left out
 
     def pytest_collection_finish(self, session: Any) -> None:
         self.result["start"] = self._tracer.take()
