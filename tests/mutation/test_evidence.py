@@ -177,7 +177,7 @@ def test_installed_packages_are_not_read_even_if_git_does_not_ignore_them(repo):
 BUCKETS = {
     "python": ("src/turnstile/bucket.py", "tests/test_bucket.py", 0, 2),
     "go": ("bucket.go", "bucket_test.go", 1, 3),
-    "typescript": ("src/bucket.ts", "test/bucket.test.ts", 0, 1),
+    "typescript": ("src/bucket.ts", "test/bucket.test.ts", 6, 1),
 }
 
 

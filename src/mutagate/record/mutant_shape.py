@@ -123,7 +123,8 @@ def shape_similarity(first: Shape, second: Shape) -> float:
         _overlap(first.line_words, second.line_words),
     )
     fewer, more = sorted((first.line_words, second.line_words), key=len)
-    says_only_more = len(fewer) > 1 and fewer <= more
+    # As in two tables with the same keys, of which one has more columns.
+    says_only_more = fewer <= more and any(word.startswith("'") for word in fewer)
     if min(overlaps[:2] if says_only_more else overlaps) < _LEAST_OVERLAP:
         return 0
     return sum(overlaps)

@@ -100,5 +100,6 @@ class CannotCall(Exception):
 def unused_name(root: Path, pattern: str) -> str:
     """For a file of tests. `pattern` has a `*` in the file's name."""
     start, _, ending = pattern.rpartition("*")
+    start += "_" if start[-1:].isalnum() else ""
     names = (f"{start}suggested{'' if number == 1 else f'_{number}'}{ending}" for number in itertools.count(1))
     return next(name for name in names if not (root / name).exists() and not (root / name).is_symlink())

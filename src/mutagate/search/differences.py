@@ -14,6 +14,7 @@ class Difference(NamedTuple):
     assertion: Fact  # that fact, unless it only says that there is no error
     original: str  # these two for people
     mutated: str
+    error: Fact | None = None  # the error that ends the original's call, which a test has to expect
 
 
 def difference_between(script: Script, original: Outcome, mutated: Outcome) -> Difference | None:
@@ -32,7 +33,9 @@ def difference_between(script: Script, original: Outcome, mutated: Outcome) -> D
     instead = (
         error if error and error.value and not fact.is_wording and fact.probe == ERROR else theirs.get(shown.probe)
     )
-    return Difference(script, fact, assertion, _in_words(shown), _in_words(instead) if instead else "fails earlier")
+    own_error = next((fact for fact in original.facts if fact.probe == ERROR and fact.value), None)
+    mutated_words = _in_words(instead) if instead else "fails earlier"
+    return Difference(script, fact, assertion, _in_words(shown), mutated_words, own_error)
 
 
 def _compared(fact: Fact | None) -> str | None:

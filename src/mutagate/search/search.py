@@ -20,7 +20,7 @@ from mutagate.source.file import Source
 
 _BATCH = 200
 _MOST_PARENTS = 60
-_BUILT_CALLS = 12
+_BUILT_CALLS = 40
 _WORK_FOR_A_CALL = 500  # a slower call counts as several
 _MOST_STOPS = 2
 
@@ -214,6 +214,8 @@ class _MutantSearch:
                     scripts.append(self._search.builder.with_call((), function, self._chance))
                 except CannotBuild as reason:
                     self._obstacle = f"{function.name} cannot be called: {reason}"
+            if scripts and scripts[-1][-1].function == function.key:
+                self._obstacle = "no call that could be built reaches it"
         return scripts
 
     def _functions_to_call(self) -> list[Function]:

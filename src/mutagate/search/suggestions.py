@@ -25,7 +25,8 @@ def suggestions_for(results: list[SearchResult]) -> list[Suggestion]:
             by_script[result.difference.script].append(result)
     suggestions = []
     for script, killed in by_script.items():
-        facts = dict.fromkeys(result.difference.assertion for result in killed if result.difference)
+        differences = [result.difference for result in killed if result.difference]
+        facts = dict.fromkeys(fact for found in differences for fact in (found.error, found.assertion) if fact)
         suggestions.append(Suggestion(Test(script, list(facts)), killed))
     return suggestions
 

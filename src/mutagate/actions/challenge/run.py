@@ -69,7 +69,9 @@ class Challenge(contextlib.ExitStack):
                 result = port_challenge.result_for(target)
                 if shared and isinstance(challenger, CorpusChallenger) and not result.error:
                     effects = challenger.effects[target.mutant.edit_key]
-                    self._effects.setdefault(shared, {})[MutantName(port.name, target.id, challenger.driver_name)] = effects
+                    self._effects.setdefault(shared, {})[MutantName(port.name, target.id, challenger.driver_name)] = (
+                        effects
+                    )
                     add_behaviours(port.workspace, port.name, {target.id: _behaviour(effects)})
                     if not result.witness:
                         waiting.append((port_challenge, challenger, result))

@@ -6,6 +6,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Collection
 
+_LONGEST_LINE = 88
 _OTHER_MODULES = {"datetime", "decimal", "fractions", "uuid", "unittest", "pytest"}
 
 
@@ -28,7 +29,7 @@ def with_imports(code: str, port_modules: Collection[str]) -> str:
 
     standard = [f"import {module}" for module in sorted(whole_modules) if module in sys.stdlib_module_names]
     own = [f"import {module}" for module in sorted(whole_modules) if module in port_modules]
-    own += [f"from {module} import {_listed(names)}" for module, names in sorted(names_by_module.items())]
+    own += [_import_from(module, names) for module, names in sorted(names_by_module.items())]
     groups = [standard, ["import pytest"] if "pytest" in whole_modules else [], own]
     imports = "\n\n".join("\n".join(group) for group in groups if group)
     return imports + "\n\n\n" + b"\n".join(lines).decode()
@@ -41,6 +42,10 @@ def _uses_of_modules(tree: ast.AST, modules: Collection[str]) -> list[ast.Attrib
     return [use for use in uses if use not in inner]
 
 
-def _listed(names: set[str]) -> str:
-    """In isort's order: constants, classes, and the rest."""
-    return ", ".join(sorted(names, key=lambda name: (not name.isupper(), not name[0].isupper(), name.lower())))
+def _import_from(module: str, names: set[str]) -> str:
+    """As isort writes it: constants, then classes, then the rest, and one on each line if they are many."""
+    ordered = sorted(names, key=lambda name: (not name.isupper(), not name[0].isupper(), name.lower()))
+    one_line = f"from {module} import {', '.join(ordered)}"
+    if len(one_line) <= _LONGEST_LINE:
+        return one_line
+    return "\n".join([f"from {module} import (", *(f"    {name}," for name in ordered), ")"])

@@ -77,6 +77,7 @@ def _expecting_an_error(code: ScriptCode, facts: list[Fact], *, is_unittest: boo
 
 
 def _assertion(probe: str, fact: Fact, *, is_unittest: bool) -> str:
+    probe = re.sub(r"^list\(([\w.]+)\)\[0\]", r"next(iter(\1))", probe)
     if probe.endswith(" is not None"):
         return f"self.assertIsNotNone({probe.removesuffix(' is not None')})" if is_unittest else f"assert {probe}"
     is_identity = fact.type == "identity" or fact.value in ("None", "True", "False")

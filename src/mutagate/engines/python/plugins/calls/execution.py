@@ -29,7 +29,7 @@ class Executor:
         """`first_points` has the number that is added to those of the lines, for each of the port's files."""
         self._first_points = first_points
         self._effect = ""
-        self._steps = 0
+        self._steps = self._calls_elsewhere = 0
         self._reached: set[int] = set()
         self._is_unsteady = False
         sys.dont_write_bytecode = True
@@ -38,6 +38,7 @@ class Executor:
 
     def outcome(self, script: dict[str, Any], catalogue: Catalogue, *, is_original: bool) -> dict[str, Any]:
         self._effect, self._steps, self._reached, self._is_unsteady = "", 0, set(), False
+        self._calls_elsewhere = 0
         variables = {name.partition(".")[0]: __import__(name) for name in script["modules"]}
         try:
             outcome = self._outcome(script, variables, catalogue, is_original=is_original)
@@ -48,7 +49,8 @@ class Executor:
             sys.setprofile(None)
         if self._effect:
             return {"problem": self._effect, "is_unsafe": True}
-        return outcome | {"reached": sorted(self._reached), "work": 100 + _WORK_FOR_A_STEP * self._steps}
+        work = 100 + _WORK_FOR_A_STEP * (self._steps + self._calls_elsewhere)
+        return outcome | {"reached": sorted(self._reached), "work": work}
 
     def _outcome(
         self, script: dict[str, Any], variables: dict[str, Any], catalogue: Catalogue, *, is_original: bool
@@ -84,6 +86,7 @@ class Executor:
     def _trace(self, frame: FrameType, event: str, _argument: object) -> Any:
         first_point = self._first_points.get(frame.f_code.co_filename)
         if first_point is None:
+            self._calls_elsewhere += 1
             return None
         self._steps += 1
         if self._steps > _MOST_STEPS:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import argparse
 import builtins
 import contextlib
 import functools
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sized
-from types import MemberDescriptorType
+from types import MemberDescriptorType, SimpleNamespace
 from typing import Any
 
 from .catalogue import Catalogue
@@ -26,7 +27,8 @@ def facts_about_an_error(error: BaseException, catalogue: Catalogue) -> Iterator
     for name, value in sorted(vars(error).items()):
         if not name.startswith("_"):
             for fact in facts_about(f"error.{name}", value, catalogue, _DEEPEST):
-                yield fact | {"is_wording": isinstance(value, str) and " " in value}
+                is_a_message = fact["probe"].startswith("str(") or (isinstance(value, str) and " " in value)
+                yield fact | {"is_wording": is_a_message}
     yield from _wording("str(error)", lambda: str(error))
 
 
@@ -90,7 +92,8 @@ def _all_of(items: Any) -> list[Any]:
 
 
 def _public_attributes(value: object, classes: list[type]) -> list[str]:
-    names = list(getattr(value, "__dict__", ())) if classes else []
+    has_own_attributes = classes or isinstance(value, (argparse.Namespace, SimpleNamespace))
+    names = list(getattr(value, "__dict__", ())) if has_own_attributes else []
     kinds = (property, functools.cached_property, MemberDescriptorType)
     for cls in classes:
         names += [name for name, member in vars(cls).items() if isinstance(member, kinds)]

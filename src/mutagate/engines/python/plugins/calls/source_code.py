@@ -40,8 +40,10 @@ def literal(value: Any, *, for_comparing: bool = False, depth: int = 0) -> str:
         return _number(value, for_comparing=for_comparing)
     if kind in (list, tuple, set, frozenset, dict) and len(value) <= _MOST_ITEMS and depth < _DEEPEST:
         return _collection(value, for_comparing=for_comparing, depth=depth + 1)
-    if kind in _VALUE_TYPES and getattr(value, "tzinfo", None) in (None, datetime.timezone.utc):
+    if kind in _VALUE_TYPES and getattr(value, "tzinfo", None) is None:
         return repr(value)
+    if kind in _VALUE_TYPES and value.tzinfo == datetime.timezone.utc:  # whose best name depends on Python's version
+        return f'datetime.{kind.__name__}.fromisoformat("{value.isoformat()}")'
     if kind in _VALUE_TYPES_WITHOUT_MODULE:
         return f"{kind.__module__}.{value!r}".removeprefix("builtins.").replace("'", '"')
     raise NotPlain
