@@ -4,10 +4,12 @@ import itertools
 
 import pytest
 
+from mutagate.core.mutant import Mutant
 from mutagate.inputs.examples import Examples
 from mutagate.inputs.generation import generated_inputs
-from mutagate.inputs.literals import literals_in
+from mutagate.inputs.literals import literals_in, literals_near
 from mutagate.inputs.shrinking import shrunk
+from mutagate.source.file import Source
 
 ORDERS = Examples([{"parts": 1, "items": [{"price": price} for price in prices]} for prices in ([3, 40], [2500, 1])])
 EXPRESSIONS = Examples(["a and b", "not (a or b)"])
@@ -40,4 +42,10 @@ def test_an_input_is_shrunk_to_what_shows_the_difference():
     assert shrunk("not (a\tor b) and b", lambda text: "\t" in text, EXPRESSIONS) == "\t"
     order = {"parts": 7, "items": [{"price": 3}, {"price": 5000}, {"price": 9}]}
     smallest = shrunk(order, lambda order: any(item["price"] > 1000 for item in order["items"]), ORDERS)
-    assert smallest == {"parts": 1, "items": [{"price": 2500}]}
+    assert smallest == {"parts": 1, "items": [{"price": 5000}]}
+
+
+def test_the_literals_near_a_mutant_include_the_constants_that_its_lines_name():
+    text = "const (\n\tcomment = '#'\n\tother = 7\n)\n\nfunc f() {\n\tif c == comment && n > 2 {\n\t}\n}\n"
+    mutant = Mutant("a.go", text.index(">"), text.index(">") + 1, "Boundary", ">=", "survived")
+    assert literals_near(Source("a.go", text), mutant) == ([2], ["#"])

@@ -84,6 +84,13 @@ def test_an_unexpected_shape_is_named_with_its_file_line_and_field(tmp_path, nam
         contents(corpus_of(tmp_path, name))
 
 
+def test_a_case_may_lack_an_input_field_but_not_every_case(tmp_path):
+    (tmp_path / "a.yml").write_text("- {text: a, result: x}\n- {text: b, flags: 1, result: y}\n")
+    assert contents(corpus_of(tmp_path, "a.yml", input=["text", "flags"]))[0] == ({"text": "a"}, "x")
+    with pytest.raises(MutagateError, match=r"a\.yml:1.*`flag`"):
+        contents(corpus_of(tmp_path, "a.yml", input=["text", "flag"]))
+
+
 def test_a_glob_that_leaves_the_repository_or_matches_nothing_is_an_error(tmp_path):
     with pytest.raises(MutagateError, match="outside the repository"):
         corpus_of(tmp_path, "../*.yml")

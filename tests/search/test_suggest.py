@@ -11,7 +11,12 @@ from tests.support import REASON, tree_state
 pytestmark = pytest.mark.slow
 
 PYTHON = """\
+import os
 import subprocess
+
+
+def token():
+    return os.environ.get("SHOP_TOKEN", "none")
 
 
 class Cart:
@@ -117,10 +122,11 @@ def by_id(result):
 def test_the_written_python_tests_kill_the_survivors_and_overwrite_nothing(python_shop):
     repo = python_shop
     repo.write("port/tests/test_suggested.py", "# The user's own.\n")
+    repo.monkeypatch.setenv("SHOP_TOKEN", "a secret")
     gate = repo.judged("run")
     before = tree_state(repo.root)
     offered = repo("suggest", "app", "--calls", "400", "--format", "json")
-    assert tree_state(repo.root) == before
+    assert (tree_state(repo.root), "a secret" in offered.out) == (before, False)
     found = by_id(offered)
     assert all("process" in found[unsafe]["obstacle"] for unsafe in ids_in(gate, "announce"))
     assert found[ids_in(gate, "clamp", ">= 9")[0]]["found"] == "nothing"
@@ -130,7 +136,7 @@ def test_the_written_python_tests_kill_the_survivors_and_overwrite_nothing(pytho
     assert repo.read("port/tests/test_suggested_2.py") == offered.json["files"][0]["text"]
     subprocess.run([sys.executable, "-m", "ruff", "check", "--isolated", "--no-cache", "port/tests"], check=True)
     remaining = repo.judged("run").survivors
-    assert {mutant["scope"] for mutant in remaining} <= {"announce", "clamp", "is_odd_name"}
+    assert {mutant["scope"] for mutant in remaining} <= {"announce", "clamp", "is_odd_name", "token"}
     assert not any(found[mutant["id"]]["test"] for mutant in remaining)
 
 

@@ -12,6 +12,7 @@ _LITERAL = re.compile(
     r"""(?P<quote>["'`])(?P<text>(?:\\.|(?!(?P=quote))[^\\\n])*+)(?P=quote)"""
     r"|(?<![\w.])(?:(?P<hexadecimal>0[xX][\da-fA-F_]+)|(?P<decimal>\d[\d_]*(?:\.\d+)?(?:[eE][+-]?\d{1,2})?))"
 )
+_CONSTANT = re.compile(r"""^[\w \t]*?\b(?P<name>\w+)[ \t]*=[ \t]*(?P<value>["'`\d].*)$""", re.MULTILINE)
 _ESCAPE = re.compile(r"""\\([\\ntr"'])""")
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r"}
 _LONGEST_TEXT = 40
@@ -40,8 +41,12 @@ def literals_in(code: str) -> Literals:
 
 
 def literals_near(source: Source, mutant: Mutant) -> Literals:
-    lines = source.lines[source.line_of(mutant.start) : source.line_of(mutant.end) + 1]
-    return literals_in("\n".join([*lines, mutant.replacement]))
+    """On its lines and the one on each side, and in the constants that those name."""
+    lines = source.lines[max(source.line_of(mutant.start) - 1, 0) : source.line_of(mutant.end) + 2]
+    code = "\n".join([*lines, mutant.replacement])
+    names = set(re.findall(r"\w+", code))
+    values = [definition["value"] for definition in _CONSTANT.finditer(source.code) if definition["name"] in names]
+    return literals_in("\n".join([code, *values]))
 
 
 def _unescaped(text: str) -> str:

@@ -75,7 +75,9 @@ class Variations:
                 numbers = [number + step for number in (*near.numbers, 0, old) for step in (0, 1, -1)]
                 values = [type(old)(number) for number in numbers]
             elif isinstance(old, str):
-                values = ["", *(text for word in near.texts for text in (word, word * 2, old + word, word + old))]
+                values = [""]
+                for word in near.texts:
+                    values += [word, word * 2, old + word, word + old, f"{old} {word}"]
             elif isinstance(old, list):
                 values = [[], old[:1], old * 2]
             yield from (with_hole_filled(script, hole, value) for value in values)

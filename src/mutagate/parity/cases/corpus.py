@@ -76,6 +76,10 @@ class Corpus:
             cases += self.cases_in(self.text_of(file), file)
             if len(cases) == count_before:
                 raise data_error(self.root / file, 1, "the file holds no case. Add one, or leave it out of `cases`.")
+        for name in self.scenario.input if isinstance(self.scenario.input, list) else ():
+            if not any(name in case.input for case in cases):
+                problem = f"no case has the field `{name}`. Add it, or correct `input` in the scenario."
+                raise data_error(self.root / cases[0].file, cases[0].line, problem)
         return cases
 
     @cached_property

@@ -78,7 +78,7 @@ class GoCatalogue:
         return Call(call.function, tuple(arguments))
 
     def with_steady_facts(self, script: Script, outcome: Outcome) -> Outcome:
-        """A value that comes from the clock, from chance or from the environment may be another tomorrow."""
+        """A value that comes from the clock or from chance may be another tomorrow."""
         if not any(call.function in self._unsteady for call in script):
             return outcome
         facts = [fact for fact in outcome.facts if fact.probe == ERROR or fact.probe.endswith(" != nil")]

@@ -17,7 +17,7 @@ _HARMLESS = re.compile(
     r"|net/http\.(Header|Status\w+|Method\w+|CanonicalHeaderKey|Cookie|TimeFormat)"
 )
 _REACHES_OUTSIDE = re.compile(r"os(/.*)?|syscall|io/ioutil|net(/(http|rpc|smtp).*)?|plugin|log/syslog|database/sql|C")
-_UNSTEADY = re.compile(r"time\.(Now|Since|Until|Local)|(math|crypto)/rand.*|os\.(Getenv|LookupEnv|Environ|ExpandEnv)")
+_UNSTEADY = re.compile(r"time\.(Now|Since|Until|Local)|(math|crypto)/rand.*")
 _NAMES = ("identifier", "field_identifier")
 
 

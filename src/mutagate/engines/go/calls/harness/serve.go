@@ -58,6 +58,7 @@ func Serve(port Port, requestFile, answerFile string) error {
 	if err != nil {
 		return err
 	}
+	os.Clearenv() // so that no test pins a value of this machine, or a secret
 	answers := json.NewEncoder(output)
 	if asked.Op == "describe" {
 		for key := range port.Functions {

@@ -74,6 +74,7 @@ class _Server:
         with contextlib.suppress(ValueError, OSError):  # macOS has no such limit
             resource.setrlimit(resource.RLIMIT_DATA, (self._settings["memory"], self._settings["memory"]))
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        os.environ.clear()  # so that no test pins a value of this machine, or a secret
         executor = Executor(self._settings["first_points"])
         for item in items:
             signal.alarm(_SECONDS_FOR_A_SCRIPT)
