@@ -8,14 +8,15 @@ import hashlib
 import itertools
 import re
 from bisect import bisect_left, bisect_right
-from functools import cached_property
+from collections.abc import Callable
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from msgspec import Struct, structs
 
 from mutagate.core.mutant import FormerEdit, Mutant, severity
 from mutagate.core.token_anchor import Statements, TokenAnchor
-from mutagate.core.twins import Neighbours, TwinMarks, twins_by_text
+from mutagate.core.twins import Neighbours, TwinMarks, Twins, twins_by_text
 from mutagate.source.checkout import Checkout
 from mutagate.source.file import Source
 from mutagate.source.labels import row_at, signature_at
@@ -64,7 +65,11 @@ class Scope:
         self.lines = source.scope_lines[name]
         self.texts = {line: squeeze(source.lines[line]) for line in self.lines}
         self.twins = twins_by_text(self.texts, self.neighbours)
-        self._rows: dict[int, str | None] = {}
+        self.row_at = cache(partial(row_at, source))
+        self.signature_at = cache(partial(signature_at, source, name))
+        # For a set of twins, the lines that have each label.
+        self.twins_by_row = cache(partial(_by_label, self.row_at))
+        self.twins_by_signature = cache(partial(_by_label, self.signature_at))
 
     @cached_property
     def statements(self) -> Statements:
@@ -80,21 +85,22 @@ class Scope:
         below = self._hash(code_lines, bisect_right(code_lines, line))
         return above, below
 
-    def row_at(self, line: int) -> str | None:
-        if line not in self._rows:
-            self._rows[line] = row_at(self.source, line)
-        return self._rows[line]
-
     def own_row(self, line: int) -> str | None:
         """The row or the case that holds a line, unless it holds a twin of that line too."""
         row = self.row_at(line)
-        twins = self.twins[self.texts[line]].numbers if row else []
-        return row if [self.row_at(twin) for twin in twins].count(row) == 1 else None
+        return row if row and self.twins_by_row(self.twins[self.texts[line]])[row] == [line] else None
 
     def _hash(self, code_lines: list[int], index: int) -> str | None:
         if 0 <= index < len(code_lines) and code_lines[index] in self.texts:
             return short_hash(self.texts[code_lines[index]])
         return None
+
+
+def _by_label(label_at: Callable[[int], str | None], twins: Twins) -> dict[str | None, list[int]]:
+    lines: dict[str | None, list[int]] = {}
+    for line in twins.numbers:
+        lines.setdefault(label_at(line), []).append(line)
+    return lines
 
 
 class Scopes:
@@ -161,7 +167,7 @@ def anchor_of(place: Place, at: int, span: str | None, tokens: TokenAnchor | Non
         span=span,
         clone=len(scope.source.scopes_by_body[body]) > 1,
         row=scope.own_row(line),
-        signature=signature_at(scope.source, scope.name, line),
+        signature=scope.signature_at(line),
         tokens=tokens,
         **scope.twins[scope.texts[line]].marks(line)._asdict(),
     )

@@ -13,7 +13,6 @@ from mutagate.core.token_anchor import TokenAnchor, TokenPosition
 from mutagate.core.twin_labels import labelled_twin
 from mutagate.core.twin_pairing import paired_twins
 from mutagate.source.file import Source
-from mutagate.source.labels import signature_at
 from mutagate.source.spelling import canonical_fragment
 from mutagate.source.text import squeeze
 
@@ -67,7 +66,7 @@ class Match(Struct, gc=False):
         if anchor is None or self.place is None:
             return anchor is not None
         scope, line = self.place
-        has_its_signature = anchor.signature in (None, signature_at(scope.source, scope.name, line))
+        has_its_signature = anchor.signature in (None, scope.signature_at(line))
         return not (self.is_in_approved_body and has_its_signature)
 
 
