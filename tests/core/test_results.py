@@ -21,6 +21,7 @@ from mutagate.core.mutant import (
 )
 from mutagate.core.observation import WHOLE_FILE, Observed
 from mutagate.core.run_checks import RunProblem, RunProblemKind
+from mutagate.core.witness import Refutation, Witness
 
 MUTANT = Mutant("a", 1, 2, "M", "x", "killed")
 
@@ -119,3 +120,8 @@ def test_a_test_id_is_a_value_that_is_stored_as_a_list():
 
 def test_an_engine_need_not_have_observed_anything():
     assert (msgspec.structs.astuple(Observed()), WHOLE_FILE) == (([], [], {}, None), -1)
+
+
+def test_what_was_stored_without_a_flag_reads_as_false():
+    assert LeftOut("a", None, "why").needs_no_mutant is False
+    assert Refutation(None, Witness("input", "unmutated", "mutated")).by_call is False

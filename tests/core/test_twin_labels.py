@@ -4,7 +4,9 @@ import pytest
 from msgspec.structs import replace
 
 from mutagate.core.entry import listed_for_recheck
+from mutagate.core.identity import Anchor
 from mutagate.core.matching import Miss
+from mutagate.core.twin_labels import labelled_twin
 from tests.core.helpers import World, every, function
 
 
@@ -49,6 +51,27 @@ def world(text, history=()):
 )
 def test_the_entry_follows_its_label(old, approved, new, found):
     assert world(new).index_for(world(old).entry(approved)) == found
+
+
+def line_by_labels(in_world, entry, found):
+    scope = in_world.found[0].place.scope
+    [twins] = [twins for text, twins in scope.twins.items() if ">" in text]
+    return labelled_twin(scope, twins, found, entry.anchor)
+
+
+def test_a_label_does_not_settle_a_line_that_has_no_twin():
+    alone = world(table("basic"))
+    assert line_by_labels(alone, alone.entry(), found=None) is None
+
+
+def test_an_entry_does_not_move_to_an_overload_with_another_number_of_its_lines():
+    both = world("class A {\n  void F(byte x) {\nx > 1;\n}\n  void F(int x) {\nx > 1;\nx > 1;\n}\n}\n")
+    assert line_by_labels(both, both.entry(0), found=both.found[1].place.line) is None
+
+
+def test_an_anchor_of_an_earlier_release_has_no_labels():
+    anchor = Anchor(at=0, body="")
+    assert (anchor.row, anchor.signature) == (None, None)
 
 
 def test_an_entry_without_a_row_gets_it_from_the_version_that_was_approved():
