@@ -24,6 +24,7 @@ from mutagate.search.scripts import (
 )
 
 _LONGEST_SCRIPT = 20
+_MOST_REPLACED_ITEMS = 4
 _MOST_EXAMPLES = 300
 _LARGEST_PLAIN_NUMBER = 100_000
 
@@ -65,22 +66,9 @@ class Variations:
         return script
 
     def _with_near_literals(self, script: Script) -> Iterator[Script]:
-        near = self._literals[-1]
         for hole in reversed(holes_of(script)):
-            old = hole.value
-            values: list[Any] = []
-            if isinstance(old, bool):
-                values = [not old]
-            elif is_number(old):
-                numbers = [number + step for number in (*near.numbers, 0, old) for step in (0, 1, -1)]
-                values = [type(old)(number) for number in numbers]
-            elif isinstance(old, str):
-                values = [""]
-                for word in near.texts:
-                    values += [word, word * 2, old + word, word + old, f"{old} {word}"]
-            elif isinstance(old, list):
-                values = [[], old[:1], old * 2]
-            yield from (with_hole_filled(script, hole, value) for value in values)
+            for value in _values_in_place_of(hole.value, self._literals[-1]):
+                yield with_hole_filled(script, hole, value)
 
     def _with_systematic_values(self, scripts: list[Script]) -> Iterator[Script]:
         places = {hole.field: (script, hole) for script in reversed(scripts) for hole in holes_of(script)}
@@ -140,3 +128,20 @@ class Variations:
         if self._chance.random() < 0.5:
             return without_call(script, position) or script
         return (*script, script[position])
+
+
+def _values_in_place_of(old: Any, near: Literals) -> Iterator[Any]:
+    if isinstance(old, bool):
+        yield not old
+    elif is_number(old):
+        for number in (*near.numbers, 0, old):
+            yield from (type(old)(number + step) for step in (0, 1, -1))
+    elif isinstance(old, str):
+        yield ""
+        for word in near.texts:
+            yield from (word, word * 2, old + word, word + old, f"{old} {word}")
+    elif isinstance(old, list):
+        yield from ([], old[:1], old * 2)
+        for position, item in enumerate(old[:_MOST_REPLACED_ITEMS]):  # such as the words of a command line
+            if isinstance(item, str):
+                yield from ([*old[:position], word, *old[position + 1 :]] for word in near.texts)
