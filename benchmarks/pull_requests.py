@@ -1,6 +1,7 @@
 """What it costs to gate a library's real commits as pull requests, with nothing stored."""
 
 import argparse
+import math
 import shlex
 import shutil
 import statistics
@@ -12,7 +13,10 @@ from benchmarks.measure import MUTAGATE, measure
 
 
 def replay(clone: Clone, commit: str, options: argparse.Namespace) -> tuple[float, float] | None:
-    """The CPU seconds of the gate and of the plain suite. None if the commit's own tests fail."""
+    """The CPU seconds of the gate and of the plain suite. None if the commit's own tests fail.
+
+    A run that was stopped or that ended in an error meets no target, so its cost is infinite.
+    """
     clone.check_out(commit)
     shutil.rmtree(clone.root / "build/mutagate", ignore_errors=True)
     suite = measure(options.test, clone.root, exits=range(256))
@@ -20,7 +24,7 @@ def replay(clone: Clone, commit: str, options: argparse.Namespace) -> tuple[floa
         print(f"{commit[:8]} is not counted: its own tests fail", flush=True)
         return None
     command = [*MUTAGATE, "run", "--since", f"{commit}^", "--format", "json", "--jobs", options.jobs]
-    cost = measure(command, clone.root, exits=(0, 1, 2))
+    cost = measure([*command, "--max-time", options.max_time], clone.root, exits=(0, 1, 2))
     gate = cost.gate
     counts = gate["counts"]
     lost = sum(mutant.get("detail", "").startswith("lost kill") for mutant in gate["mutants"])
@@ -32,6 +36,8 @@ def replay(clone: Clone, commit: str, options: argparse.Namespace) -> tuple[floa
         gate["reason"] if gate["error_code"] else "",
         flush=True,
     )
+    if gate["error_code"] or cost.wall >= options.max_time:
+        return math.inf, suite.cpu
     return cost.cpu, suite.cpu
 
 
@@ -44,6 +50,7 @@ def main() -> None:
     parser.add_argument("--prepare", help="a shell command to run first")
     parser.add_argument("--commits", type=int, default=10)
     parser.add_argument("--jobs", default="2")
+    parser.add_argument("--max-time", type=int, default=3600, help="stop a commit's run after so many seconds")
     options = parser.parse_args()
     costs = []
     with cloned(options.repository, options.gate) as clone:
