@@ -67,7 +67,7 @@ class Variations:
 
     def _with_near_literals(self, script: Script) -> Iterator[Script]:
         for hole in reversed(holes_of(script)):
-            for value in _values_in_place_of(hole.value, self._literals[-1]):
+            for value in values_in_place_of(hole.value, self._literals[-1]):
                 yield with_hole_filled(script, hole, value)
 
     def _with_systematic_values(self, scripts: list[Script]) -> Iterator[Script]:
@@ -130,7 +130,7 @@ class Variations:
         return (*script, script[position])
 
 
-def _values_in_place_of(old: Any, near: Literals) -> Iterator[Any]:
+def values_in_place_of(old: Any, near: Literals) -> Iterator[Any]:
     if isinstance(old, bool):
         yield not old
     elif is_number(old):
