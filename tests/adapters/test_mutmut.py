@@ -4,7 +4,9 @@ import sys
 
 import pytest
 
+from mutagate.engines.by_edit.suite_output import read_ending
 from mutagate.engines.python.listing.diff import change_between
+from mutagate.system.process.runner import Outcome
 
 # Allowlists store these spans and names. A change to any of them is a change of format.
 GOLDEN = [
@@ -115,6 +117,18 @@ def test_each_way_to_fail_is_named(port, file, text, code):
     port.write(f"port/{file}", text)
     assert port.judged("run").error == code
     assert not (port.root / "port/mutants").exists()
+
+
+@pytest.mark.parametrize("verbosity", ["-v", "-qq"])
+def test_no_tests_are_named_at_any_verbosity(port, verbosity):
+    port.write("port/tests/test_lib.py", "")
+    port.write("port/pytest.ini", f"[pytest]\naddopts = {verbosity}\n")
+    assert port.judged("run").error == "no-tests"
+
+
+def test_a_users_own_pytest_command_may_find_no_tests(tmp_path):
+    done = subprocess.run([sys.executable, "-m", "pytest"], cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert read_ending(Outcome(done.returncode, 1, done.stdout, "", None)).ending == "missing"
 
 
 def test_an_environment_without_mutmut_is_not_run(port):

@@ -37,4 +37,6 @@ def pytest_launcher(copy: Job, python: Sequence[str]) -> SuiteLauncher:
         copy.runner.capture(command, copy.port.workdir, env=own_env, timeout=seconds)
         return (copy.scratch / "failed").read_text("utf-8").splitlines()
 
-    return SuiteLauncher([*command, "--exitfirst"], env, find_order_dependent, Environment(copy).hint_for_output)
+    # The ending is read from the summary, which a project's own `-qq` would leave out.
+    suite_command = [*command, "--exitfirst", "--verbosity=-1"]
+    return SuiteLauncher(suite_command, env, find_order_dependent, Environment(copy).hint_for_output)

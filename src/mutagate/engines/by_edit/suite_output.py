@@ -27,7 +27,7 @@ _BUILD_ERROR = re.compile(
 )
 _COVERAGE_FLOOR = re.compile(r"Required test coverage of|Coverage failure|coverage threshold|does not meet .*threshold")
 _NO_TESTS = re.compile(
-    r"^(no tests ran|No test files found|No tests found|No test is available|No test matches)"
+    r"^((=+ )?no tests ran|No test files found|No tests found|No test is available|No test matches)"
     r"|Zero tests ran| Total: 0$",
     re.MULTILINE,
 )
