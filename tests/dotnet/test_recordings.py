@@ -228,13 +228,23 @@ def test_without_dotnet(example):
     assert (gate.code, gate["status"], ".NET 10 SDK" in gate["reason"]) == (2, "not_run", True)
 
 
+@pytest.mark.parametrize("command", ["run", "doctor"])
+def test_a_tool_that_is_not_restored_is_missing_though_the_sdk_exits_with_0(replay, command):
+    repo = replay("tool-not-restored", test=["true"])
+    recording = shutil.copytree(RECORDINGS / "tool-not-restored", repo.outside / "recording")
+    (recording / "run.json").write_text('{"exit_code": 0, "report": null}')
+    repo.monkeypatch.setenv("RECORDING", str(recording))
+    result = repo(command)
+    assert result.code != 0
+    assert "but not restored" in " ".join(result.out.split())
+
+
 def test_the_real_tool(example):
     repo = example("csharp")
-    probe = ["dotnet", "stryker", "--help"]
-    if (
-        not shutil.which("dotnet")
-        or subprocess.run(probe, cwd=repo.root / "ports/csharp", capture_output=True, check=False).returncode
-    ):
+    probe = subprocess.run(
+        ["dotnet", "stryker", "--help"], cwd=repo.root / "ports/csharp", capture_output=True, check=False
+    )
+    if b"--config-file" not in probe.stdout:
         pytest.skip("Stryker.NET is not installed; run `dotnet tool restore` in ports/csharp")
     gate = repo.judged("run")
     assert (gate.code, gate.states, gate["counts"]["total"]) == (0, ["used"] * 3, 82)

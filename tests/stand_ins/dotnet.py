@@ -38,8 +38,9 @@ def evaluate():
 def replay():
     recording = Path(os.environ["RECORDING"])
     run = json.loads((recording / "run.json").read_text())
-    config = json.loads(Path(arguments[arguments.index("-f") + 1]).read_text())["stryker-config"]
-    note(config=config, solution=Path(arguments[arguments.index("-s") + 1]).read_text())
+    if "--help" not in arguments:
+        config = json.loads(Path(arguments[arguments.index("-f") + 1]).read_text())["stryker-config"]
+        note(config=config, solution=Path(arguments[arguments.index("-s") + 1]).read_text())
     for name in os.environ.get("TOOL_EMPTIES", "").split():
         (root / name).write_text("")
     for name, stream in (("stdout.txt", sys.stdout), ("stderr.txt", sys.stderr)):

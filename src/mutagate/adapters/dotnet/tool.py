@@ -89,7 +89,7 @@ def _installed_version(job: Job) -> str | None:
 
 def check_log(job: Job, outcome: Outcome) -> None:
     log = " ".join(outcome.output.split())  # errors come wrapped at 80 columns
-    if outcome.exit_code and 'Run "dotnet tool restore"' in log:
+    if 'Run "dotnet tool restore" to make the "dotnet-stryker"' in log:  # SDK 10.0.401 sometimes exits with 0 after it
         message = f"Stryker.NET is in the manifest, but not restored. Run `dotnet tool restore` in {job.port.path}."
         raise NotRun(Code.TOOL_MISSING, message)
     if outcome.exit_code and re.search("specified command or file was not found|No .NET SDKs were found", log):
