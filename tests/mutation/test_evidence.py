@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks.weakenings import compare
 from mutagate.actions.load import load_port
-from mutagate.mutation.reuse.snapshot import FileReader
+from mutagate.mutation.reuse.snapshot import FileReader, describe_unit, unit_id
 from mutagate.project.workspace import Workspace
 from tests.mutation.test_reuse import counts, go, needs_go  # noqa: F401
 from tests.support import LIVE_PORTS
@@ -173,11 +173,18 @@ def test_installed_packages_are_not_read_even_if_git_does_not_ignore_them(repo):
     assert (list(reader.snapshot({})), reader.kind_of("port/env/a.py")) == (["port/lib.py"], "other")
 
 
-# The source, its tests, a seed with which a kill is lost, and the number of weakenings that there is time for.
+def test_a_changed_javascript_test_is_named_by_its_titles(repo):
+    repo.write("port/a.test.js", 'describe("fee", () => {\n  test("is free", () => {});\n});\n')
+    repo.gate("app", tool="strykerjs", path="port")
+    units = FileReader(load_port(Workspace(repo.root), "app")).snapshot({})["port/a.test.js"].units
+    assert "`fee is free` in port/a.test.js" in [describe_unit(unit_id("port/a.test.js", key)) for key in units]
+
+
+# The source, its tests, a seed with which one kill is lost and another reused, and how many weakenings there is time for.
 BUCKETS = {
     "python": ("src/turnstile/bucket.py", "tests/test_bucket.py", 0, 2),
     "go": ("bucket.go", "bucket_test.go", 1, 3),
-    "typescript": ("src/bucket.ts", "test/bucket.test.ts", 6, 1),
+    "typescript": ("src/bucket.ts", "test/bucket.test.ts", 9, 1),
 }
 
 

@@ -83,7 +83,8 @@ def describe_unit(unit: str) -> str:
         return file
     if key.startswith(("statement ", "unused ")):
         return f"the top level of {file}"
-    return f"`{truncate(key.removeprefix('='))}` in {file}"
+    name = key.removeprefix("=").replace('"', "")  # in a key, a test's title has a quote before it and none after
+    return f"`{truncate(name)}` in {file}"
 
 
 class UnitIndex:
