@@ -5,7 +5,12 @@ import sys
 
 import pytest
 
+from mutagate.actions.load import load_port
+from mutagate.allowlist.reader import read_allowlist
 from mutagate.mutation.branch.pairing import StatementPairs
+from mutagate.mutation.planning import plan_run
+from mutagate.project.run_context import RunOptions
+from mutagate.project.workspace import Workspace
 from mutagate.source.file import Source
 from tests.support import REASON, app, wait_for
 
@@ -114,6 +119,29 @@ def test_what_is_left_untested_is_counted_and_the_cause_is_named(shop):
     gate = judged(shop, "--explain")
     assert (gate.code, gate["partial"]["left_at_risk"] > 0) == (0, True)
     assert any(line.startswith("count changed, which brings in") for line in gate["advice"])
+
+
+@pytest.mark.parametrize(
+    ("tool", "file", "header", "function"),
+    [
+        ("mutmut", "lib.py", "", 'def f{}(a, b):\n    """Adds."""\n    return a + b\n'),
+        (
+            "go",
+            "lib.go",
+            "package lib\n",
+            "type T{0} struct{{ n int }}\nfunc f{0}(a, b int) int {{\n\treturn a + b\n}}\n",
+        ),
+    ],
+)
+def test_the_sample_of_the_code_at_risk_is_not_spent_on_signatures(repo, tool, file, header, function):
+    repo.write_all({f"port/{file}": header + "".join(map(function.format, range(30))), "port/data": "1"})
+    repo.gate("app", tool=tool, edition=3, path="port", at_risk=10)
+    repo.commit()
+    repo.write("port/data", "2")
+    port = load_port(Workspace(repo.root), "app")
+    targets = plan_run(port, RunOptions(since="HEAD"), read_allowlist(port)).targets
+    last_lines = [port.checkout[target.file].text[: target.end].splitlines()[-1].strip() for target in targets]
+    assert last_lines == ["return a + b"] * 5  # of two mutants each
 
 
 def test_nothing_is_inherited_from_a_base_whose_tests_are_red(shop):

@@ -50,7 +50,7 @@ def estimated_mutants(selection: Selection, checkout: Checkout) -> dict[PartTarg
             estimates[PartTarget(file, REST)] = 1
             continue
         source = checkout[file]
-        bodies = _bodies(source)
+        bodies = code_of_bodies(source)
         for name in selection.part_names(file):
             weights = [_weight(bodies[start:end]) for start, end in source.parts[name]]
             estimates[PartTarget(file, name)] = 1 + sum(weights)
@@ -61,7 +61,7 @@ def estimated_mutants_in(source: Source, spans: Iterable[Span]) -> int:
     return max(1, sum(_weight(_DOCSTRING.sub("", source.code[start:end])) for start, end in spans))
 
 
-def _bodies(source: Source) -> str:
+def code_of_bodies(source: Source) -> str:
     """The code with all but the bodies of functions and variables blanked: types and signatures hold no mutants."""
     gaps = [docstring.span() for docstring in _DOCSTRING.finditer(source.code)]
     done = 0

@@ -4,6 +4,7 @@ It goes by the two versions of the code alone, so that a commit gets the same se
 """
 
 import itertools
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
@@ -12,7 +13,7 @@ from typing import NamedTuple
 from mutagate.adapters import tool_of
 from mutagate.mutation.branch.port_diff import PortDiff
 from mutagate.mutation.reuse.snapshot import UnitIndex, describe_unit, file_of_unit
-from mutagate.mutation.shards import estimated_mutants_in
+from mutagate.mutation.shards import code_of_bodies, estimated_mutants_in
 from mutagate.project.selection import FileTarget, PartTarget, SpanTarget, Target
 from mutagate.source.parts import REST
 from mutagate.source.statement_spans import StatementSpan, statement_spans
@@ -38,6 +39,7 @@ class AtRisk:
         self._index = UnitIndex(diff.new)
         self._narrows_to_statements = tool_of(diff.port).abilities(diff.port.gate).narrows_to == "mutants"
         self._statements = cache(lambda file: statement_spans(diff.port.checkout[file]))
+        self._bodies = cache(lambda file: code_of_bodies(diff.port.checkout[file]))
         self._statements_by_unit = cache(self._group_statements)
 
     @cached_property
@@ -128,9 +130,10 @@ class AtRisk:
             }
 
     def _candidates(self, units: dict[str, str]) -> Iterable[Candidate]:
-        """One of each unit before a second of any."""
+        """One of each unit before a second of any. Signatures and types come last, since few have a mutant."""
         written = set(self.written)
         by_unit = []
+        outside_bodies = []
         for unit, why in units.items():
             file = file_of_unit(unit)
             source, code = self._diff.port.checkout[file], self._index.unit(unit)
@@ -148,11 +151,16 @@ class AtRisk:
             candidates = []
             for span in self._statements_by_unit(file)[unit]:
                 target = self._span_target(file, span)
-                mutants = estimated_mutants_in(source, [(span.start, span.end)])
-                if target not in written:
-                    candidates.append(Candidate(target, unit, mutants, why))
+                if target in written:
+                    continue
+                candidate = Candidate(target, unit, estimated_mutants_in(source, [(span.start, span.end)]), why)
+                if re.search(r"\w", self._bodies(file)[span.start : span.end]):
+                    candidates.append(candidate)
+                else:
+                    outside_bodies.append(candidate)
             by_unit.append(sorted(candidates, key=self._distance_from_the_change))
-        return filter(None, itertools.chain.from_iterable(itertools.zip_longest(*by_unit)))
+        in_turns = filter(None, itertools.chain.from_iterable(itertools.zip_longest(*by_unit)))
+        return [*in_turns, *outside_bodies]
 
     def _group_statements(self, file: str) -> dict[str | None, list[StatementSpan]]:
         by_unit: dict[str | None, list[StatementSpan]] = defaultdict(list)
