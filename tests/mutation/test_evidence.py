@@ -66,6 +66,20 @@ def test_a_kill_is_tested_again_when_what_its_killer_used_changes(repo, name):
     assert repo.judged("run", "app").code == 1
 
 
+@pytest.mark.parametrize(
+    ("factor", "is_read"), [("3", False), ("int(lib.__version__)", True), ("int(getattr(lib, '__version__'))", True)]
+)
+def test_a_new_version_number_matters_only_to_code_that_names_it(repo, factor, is_read):
+    tests = f"import lib\nFEE = lib.fee(2, {factor})\ndef test_fee():\n    assert FEE == 2 * {factor}\n"
+    python_port(repo, {"port/test_a.py": tests, "port/lib.py": f"__version__ = '3'\n{FEE}"})
+    repo("run")
+    repo("baseline", "app")
+    repo.edit("port/lib.py", "'3'", "'1'")
+    gate = repo.judged("run")
+    is_kill_lost = any(mutant["scope"] == "fee" for mutant in gate.survivors)
+    assert (is_kill_lost, gate["counts"].get("reused", 0) > 0) == (is_read, not is_read)
+
+
 def test_the_audit_finds_what_cannot_be_observed(repo):
     tests = "import os\nfrom lib import *\ndef test_fee():\n    b = os.stat('../README').st_size\n    assert fee(2, b) == tax(2, b) == 2 * b\n"
     files = {"README": "...", "port/test_a.py": tests, "port/lib.py": FEE + FEE.replace("fee", "tax")}

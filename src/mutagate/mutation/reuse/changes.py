@@ -51,7 +51,8 @@ class Changes:
     @cached_property
     def in_declarations(self) -> set[str]:
         """The changed units of the sources that are not functions: types, constants and imports."""
-        return {unit for unit in self.units - self.in_test_files if self._role_of(unit) != "function"}
+        declarations = {unit for unit in self.units - self.in_test_files if self._role_of(unit) != "function"}
+        return {unit for unit in declarations if not self._is_unread_version(unit)}
 
     def cause_for_test(self, test: str, among: frozenset[str] | None = None) -> str | None:
         """A test that cannot be found in the code may depend on anything."""
@@ -103,7 +104,17 @@ class Changes:
             if not self._sees_helpers:
                 return True
             return not (is_function and self._evidence.is_traced) and unit not in old.tested
-        return not is_function and bool(old.units[unit].names) and unit not in old.tested
+        if is_function or self._is_unread_version(unit):
+            return False
+        return bool(old.units[unit].names) and unit not in old.tested
+
+    def _is_unread_version(self, unit: str) -> bool:
+        """Every release changes `__version__`, and whatever reads it does so by that name."""
+        for graph in self.graphs:
+            code = graph.units.get(unit)
+            if code is None or list(code.names) != ["__version__"] or unit in graph.tested:
+                return False
+        return True
 
     def _role_of(self, unit: str) -> Role:
         old, new = self.graphs
