@@ -42,6 +42,25 @@ def port(repo, node_modules):
     return repo
 
 
+def test_a_branch_is_judged_on_its_statements_and_the_blocks_that_they_open(port):
+    port.write(
+        "port/src/fee.js",
+        "export function fee(a, b) {\n  const c = a - 1;\n  if (a > 9) {\n    b *= 2;\n  } else {\n    b /= 2;\n  }\n  return b + c;\n}\n",
+    )
+    port.gate("app", tool="strykerjs", edition=3, path="port", verify=False, at_risk=0)
+    port.commit()
+    port.edit("port/src/fee.js", "a > 9", "a > 8")
+    gate = port.judged("run", "--since", "HEAD")
+    assert sorted(mutant["mutator"] for mutant in gate.survivors) == [
+        "BlockStatement",
+        *["ConditionalExpression"] * 2,
+        *["EqualityOperator"] * 2,
+    ]
+    assert {mutant["line"] for mutant in gate["mutants"]} == {3}
+    [log] = port.root.glob("build/mutagate/*/logs/app/*stryker*.log")
+    assert "with 6 mutant(s)" in log.read_text()
+
+
 def test_a_javascript_config_is_respected_and_odd_names_and_positions_narrow_exactly(port):
     full = port.judged("run")
     assert (full.code, full["tool_version"]) == (1, "9.6.1")

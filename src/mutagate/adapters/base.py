@@ -35,8 +35,11 @@ UNKNOWN_TOOLCHAIN = Toolchain(version=None, fingerprint=None)
 class Abilities(NamedTuple):
     """What an adapter can do to save work."""
 
-    narrows_to: Literal["mutants", "functions", "files", "nothing"] = "functions"
-    """One that narrows to mutants consults `Selection.earlier`, and honours `Selection.only_tests`."""
+    narrows_to: Literal["mutants", "ranges", "functions", "files", "nothing"] = "functions"
+    """One that narrows to mutants consults `Selection.earlier`, and honours `Selection.only_tests`.
+
+    One that narrows to ranges makes the same mutants of a range as it would in a run of the whole file.
+    """
     uses_lab: bool = False
     """The lab gives its verdicts, so each kill and each timeout has had a control."""
     traces_tests: bool = False

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Toolchain, ToolSpec
+from mutagate.adapters.base import UNKNOWN_TOOLCHAIN, Abilities, Toolchain, ToolSpec
 from mutagate.adapters.elements import read_report
 from mutagate.adapters.report_checks import require_green_baseline, require_report
 from mutagate.adapters.stryker.js_config import SOURCES, JsConfig, config_names
@@ -274,6 +274,7 @@ SPEC = ToolSpec(
     sources=SOURCES,
     generated=GeneratedFolders(names=("node_modules", _ANY_TEMP_DIR)),
     open=StrykerJs,
+    abilities=lambda _: Abilities("ranges"),
     parse=read_report,
     apply=_apply,
     copy_rules=CopyRules(

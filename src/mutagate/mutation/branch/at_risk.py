@@ -14,6 +14,7 @@ from mutagate.adapters import tool_of
 from mutagate.mutation.branch.port_diff import PortDiff
 from mutagate.mutation.reuse.snapshot import UnitIndex, describe_unit, file_of_unit
 from mutagate.mutation.shards import code_of_bodies, estimated_mutants_in
+from mutagate.mutation.widening import with_whole_nodes
 from mutagate.project.selection import FileTarget, PartTarget, SpanTarget, Target
 from mutagate.source.parts import REST
 from mutagate.source.statement_spans import StatementSpan, statement_spans
@@ -37,7 +38,8 @@ class AtRisk:
         self._diff = diff
         self._why_all = why_all
         self._index = UnitIndex(diff.new)
-        self._narrows_to_statements = tool_of(diff.port).abilities(diff.port.gate).narrows_to == "mutants"
+        self._narrows_to = tool_of(diff.port).abilities(diff.port.gate).narrows_to
+        self._narrows_to_statements = self._narrows_to in ("mutants", "ranges")
         self._statements = cache(lambda file: statement_spans(diff.port.checkout[file]))
         self._bodies = cache(lambda file: code_of_bodies(diff.port.checkout[file]))
         self._statements_by_unit = cache(self._group_statements)
@@ -130,9 +132,13 @@ class AtRisk:
             }
 
     def _candidates(self, units: dict[str, str]) -> Iterable[Candidate]:
-        """One of each unit before a second of any. Signatures and types come last, since few have a mutant."""
+        """One of each unit before a second of any.
+
+        Last come statements that would bring in a large block, and then signatures and types, which have few mutants.
+        """
         written = set(self.written)
         by_unit = []
+        with_large_blocks = []
         outside_bodies = []
         for unit, why in units.items():
             file = file_of_unit(unit)
@@ -153,14 +159,17 @@ class AtRisk:
                 target = self._span_target(file, span)
                 if target in written:
                     continue
-                candidate = Candidate(target, unit, estimated_mutants_in(source, [(span.start, span.end)]), why)
-                if re.search(r"\w", self._bodies(file)[span.start : span.end]):
-                    candidates.append(candidate)
-                else:
+                tested = with_whole_nodes(source, target) if self._narrows_to == "ranges" else target
+                candidate = Candidate(target, unit, estimated_mutants_in(source, [(tested.start, tested.end)]), why)
+                if not re.search(r"\w", self._bodies(file)[span.start : span.end]):
                     outside_bodies.append(candidate)
+                elif tested != target and candidate.mutants > self._diff.port.gate.at_risk / 2:
+                    with_large_blocks.append(candidate)
+                else:
+                    candidates.append(candidate)
             by_unit.append(sorted(candidates, key=self._distance_from_the_change))
         in_turns = filter(None, itertools.chain.from_iterable(itertools.zip_longest(*by_unit)))
-        return [*in_turns, *outside_bodies]
+        return [*in_turns, *with_large_blocks, *outside_bodies]
 
     def _group_statements(self, file: str) -> dict[str | None, list[StatementSpan]]:
         by_unit: dict[str | None, list[StatementSpan]] = defaultdict(list)
