@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from collections import namedtuple
 from pathlib import Path
 
@@ -115,6 +116,16 @@ def test_the_copy_of_a_repository_that_is_gone_is_removed(project):
     shutil.rmtree(project.outside / "other")
     with copies_of(project) as copies, copies.lend():
         assert not copy.root.exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells which files are opened")
+def test_a_test_runners_cache_is_not_among_the_files_that_tests_read(project):
+    caches = ["node_modules/.vite/vitest/results.json", "web/node_modules/.cache/babel/a.json"]
+    inputs = ["node_modules/.prisma/client.js", "dist/.vite/manifest.json"]
+    project.write_all(dict.fromkeys(caches + inputs, "{}"))
+    with copies_of(project) as copies, copies.lend() as copy:
+        shell(f"cat .git/HEAD {' '.join(caches + inputs)}", copy)
+    assert copies.reads.files == set(inputs)
 
 
 def test_no_link_and_no_variable_leads_back_to_the_users_files(project):

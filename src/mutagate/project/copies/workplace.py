@@ -3,6 +3,7 @@
 import abc
 import contextlib
 import os
+import re
 import shutil
 import stat
 import tempfile
@@ -15,6 +16,9 @@ from mutagate.project.copies.tree import Entry, Tree, child_path, entry_at
 
 Stamps = dict[str, tuple[Entry, Entry]]
 """For each file that is in order, its entry in the tree and its entry in the workplace."""
+
+# git and the test runners read their own state on every run, and then write it anew.
+_STATE_OF_TOOLS = re.compile(r"^\.git/|(^|/)node_modules/\.(vite|vitest|cache)/")
 
 
 class Workplace(abc.ABC):
@@ -110,7 +114,7 @@ class Workplace(abc.ABC):
         reads.has_gaps |= self._watch.has_lost_count
         while self._watch.opened:
             path = self._watch.opened.pop()
-            if path in self._stamps and not path.startswith(".git/"):
+            if path in self._stamps and not _STATE_OF_TOOLS.search(path):
                 reads.files.add(os.path.relpath(f"/{path}", f"/{self.tree.prefix}"))
 
     def close(self) -> None:
