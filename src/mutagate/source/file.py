@@ -24,6 +24,7 @@ class Source:
         self.text = text
         self.has_bom = has_bom
         self._bodies: dict[str, str] = {}
+        self._has_string_of_lines: dict[str, bool] = {}
 
     @cached_property
     def digest(self) -> str:
@@ -121,7 +122,10 @@ class Source:
         """Whether the scope could change its meaning and keep its `body`: by indentation, or in a string of lines."""
         if self.file.lower().endswith(".py"):
             return True
-        return any(_STRING_OF_LINES.search(self.code, *region.body) for region in self.scopes[scope])
+        if scope not in self._has_string_of_lines:  # each entry of a function asks
+            strings = (_STRING_OF_LINES.search(self.code, *region.body) for region in self.scopes[scope])
+            self._has_string_of_lines[scope] = any(strings)
+        return self._has_string_of_lines[scope]
 
     @cached_property
     def scopes_by_body(self) -> dict[str, list[str]]:
