@@ -100,7 +100,10 @@ def test_a_line_whose_only_test_was_skipped_says_so(repo):
 
 @needs_go
 def test_so_does_one_in_go(go):  # noqa: F811
-    go.edit("port/a_test.go", "{ Mul(2, 3) }", '{ t.Skip("needs a database"); Mul(2, 3) }')
+    go.edit("port/a_test.go", 'import "testing"', 'import ("testing"; "time")')
+    go.edit(
+        "port/a_test.go", "{ Mul(2, 3) }", '{ time.Sleep(time.Second / 20); t.Skip("needs a database"); Mul(2, 3) }'
+    )
     [survivor] = go.judged("run").survivors
     assert survivor["detail"].endswith("TestMul was skipped: needs a database")
 

@@ -96,6 +96,8 @@ class GoSuite:
         visits = []
         for file, tests in self._readers.items():
             visits.append(Visit(file, WHOLE_FILE, tuple(f"{test.suite}::{test.name}" for test in tests)))
+        if all(self.reaches(pending.planned.site) for pending in self.pending.values()):
+            return Observed(visits)  # skipped tests only explain unreached code, and finding them takes another run
         return Observed(visits, skipped={test.name: why for test, why in self.trace.skipped().items()})
 
     def notes(self) -> list[str]:

@@ -14,6 +14,7 @@ from mutagate.project.copies.workplace import Workplace
 from mutagate.project.copies.workplaces import Workplaces
 from mutagate.system.errors import Code, MutagateError, RedBaseline
 
+_MOST_SECONDS_TO_SKIP = 1  # a test may look for a service before it gives up
 _LEAST_SECONDS_TO_SPLIT = 0.05
 _MOST_SHARE_FOR_SPLITTING = 0.25  # of the time that the mutants would spend in the test as a whole
 
@@ -62,7 +63,7 @@ class SuiteTrace:
     def skipped(self) -> dict[TestId, str]:
         """With the reason for each. Only the quick tests that reach nothing are asked."""
         idle = [test for test, result in self.alone.items() if not result.seen.sites and not test.case]
-        quick = [test for test in idle if self.alone[test].outcome.seconds < 2 * self.start_seconds]
+        quick = [test for test in idle if self.alone[test].outcome.seconds < self.start_seconds + _MOST_SECONDS_TO_SKIP]
         if not quick:
             return {}
         with self.workplaces.lend() as workplace:
