@@ -49,6 +49,8 @@ def read_until_exit(
     child: Child, buffers: dict[int, OutputBuffer], check_limits: Callable[[], StopReason | None]
 ) -> StopReason | None:
     """Fills the buffer of each file descriptor until the child exits, or `check_limits` gives a reason to stop."""
+    if sys.platform == "win32":
+        raise _needs_wsl()
     next_check = time.monotonic() + _FIRST_CHECK_SECONDS
     with selectors.PollSelector() as selector:  # unlike epoll, it costs no system calls to set up
         for descriptor in buffers:
