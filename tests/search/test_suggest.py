@@ -140,6 +140,14 @@ def test_the_written_python_tests_kill_the_survivors_and_overwrite_nothing(pytho
     assert not any(found[mutant["id"]]["test"] for mutant in remaining)
 
 
+def test_a_file_that_the_test_command_would_not_run_is_named(python_shop):
+    repo = python_shop
+    repo.write("port/pytest.ini", "[pytest]\ntestpaths = tests/test_shop.py\n")
+    [killable] = ids_in(repo.judged("run", "--scope", "Cart.is_large"), "Cart.is_large", ">= 100")
+    [note] = repo("suggest", "app", killable, "--format", "json").json["notes"]
+    assert ("would not run port/tests/test_suggested.py" in note, "`testpaths`" in note) == (True, True)
+
+
 def test_an_approval_is_refused_with_the_input_and_review_writes_its_test(python_shop):
     repo = python_shop
     gate = repo.judged("run")

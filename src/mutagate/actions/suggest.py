@@ -104,7 +104,10 @@ def _offer_tests(
         return {}
     file = file_of(caller, suggestions)
     if not caller.is_found_by_the_test_command(file):
-        suggested.notes.append(f"The gate's test command would not run {file.file}. Add it to `args` in the gate file.")
+        suggested.notes.append(
+            f"The gate's test command would not run {file.file}. Widen the setting that leaves it out, "
+            "such as pytest's `testpaths` or Go's `-run`."
+        )
     if write:
         _write_new_file(port, file)
     suggested.files.append(SuggestedFile(file.file, file.text, written=write))
