@@ -56,8 +56,23 @@ class Edit(NamedTuple):
     span: str | None
 
 
+class Labels:
+    """One kind of label that the lines of a scope may have, such as the row of a table that holds them."""
+
+    def __init__(self, label_at: Callable[[int], str | None]) -> None:
+        self.at = cache(label_at)
+        self.among = cache(self._lines_by_label)
+
+    def _lines_by_label(self, twins: Twins) -> dict[str | None, list[int]]:
+        """For a set of twins, the lines that have each label."""
+        lines: dict[str | None, list[int]] = {}
+        for line in twins.numbers:
+            lines.setdefault(self.at(line), []).append(line)
+        return lines
+
+
 class Scope:
-    """A scope's own lines of code."""
+    """A scope's own lines of code. Few scopes have an entry, so what only entries need is built on demand."""
 
     def __init__(self, source: Source, name: str) -> None:
         self.source = source
@@ -65,11 +80,14 @@ class Scope:
         self.lines = source.scope_lines[name]
         self.texts = {line: squeeze(source.lines[line]) for line in self.lines}
         self.twins = twins_by_text(self.texts, self.neighbours)
-        self.row_at = cache(partial(row_at, source))
-        self.signature_at = cache(partial(signature_at, source, name))
-        # For a set of twins, the lines that have each label.
-        self.twins_by_row = cache(partial(_by_label, self.row_at))
-        self.twins_by_signature = cache(partial(_by_label, self.signature_at))
+
+    @cached_property
+    def rows(self) -> Labels:
+        return Labels(partial(row_at, self.source))
+
+    @cached_property
+    def signatures(self) -> Labels:
+        return Labels(partial(signature_at, self.source, self.name))
 
     @cached_property
     def statements(self) -> Statements:
@@ -87,20 +105,13 @@ class Scope:
 
     def own_row(self, line: int) -> str | None:
         """The row or the case that holds a line, unless it holds a twin of that line too."""
-        row = self.row_at(line)
-        return row if row and self.twins_by_row(self.twins[self.texts[line]])[row] == [line] else None
+        row = self.rows.at(line)
+        return row if row and self.rows.among(self.twins[self.texts[line]])[row] == [line] else None
 
     def _hash(self, code_lines: list[int], index: int) -> str | None:
         if 0 <= index < len(code_lines) and code_lines[index] in self.texts:
             return short_hash(self.texts[code_lines[index]])
         return None
-
-
-def _by_label(label_at: Callable[[int], str | None], twins: Twins) -> dict[str | None, list[int]]:
-    lines: dict[str | None, list[int]] = {}
-    for line in twins.numbers:
-        lines.setdefault(label_at(line), []).append(line)
-    return lines
 
 
 class Scopes:
@@ -167,7 +178,7 @@ def anchor_of(place: Place, at: int, span: str | None, tokens: TokenAnchor | Non
         span=span,
         clone=len(scope.source.scopes_by_body[body]) > 1,
         row=scope.own_row(line),
-        signature=scope.signature_at(line),
+        signature=scope.signatures.at(line),
         tokens=tokens,
         **scope.twins[scope.texts[line]].marks(line)._asdict(),
     )

@@ -66,7 +66,7 @@ class Match(Struct, gc=False):
         if anchor is None or self.place is None:
             return anchor is not None
         scope, line = self.place
-        has_its_signature = anchor.signature in (None, scope.signature_at(line))
+        has_its_signature = anchor.signature in (None, scope.signatures.at(line))
         return not (self.is_in_approved_body and has_its_signature)
 
 

@@ -17,7 +17,7 @@ def labelled_twin(scope: Scope, twins: Twins, found: int | None, anchor: Anchor)
 
 def _in_its_row(scope: Scope, twins: Twins, found: int | None, anchor: Anchor) -> int | None:
     """An anchor has a row only if no other twin was in the same."""
-    in_row = scope.twins_by_row(twins).get(anchor.row, [])
+    in_row = scope.rows.among(twins).get(anchor.row, [])
     if len(in_row) == 1:
         return in_row[0]
     was_edited_in_place = not in_row and len(twins.numbers) == anchor.marks.rank_and_count[1]
@@ -25,8 +25,8 @@ def _in_its_row(scope: Scope, twins: Twins, found: int | None, anchor: Anchor) -
 
 
 def _in_its_overload(scope: Scope, twins: Twins, found: int, signature: str) -> int | None:
-    by_signature = scope.twins_by_signature(twins)
-    wanted, beside_found = by_signature.get(signature), by_signature[scope.signature_at(found)]
+    by_signature = scope.signatures.among(twins)
+    wanted, beside_found = by_signature.get(signature), by_signature[scope.signatures.at(found)]
     if not wanted:  # the signature has changed, which calls for a recheck
         return found
     return wanted[beside_found.index(found)] if len(wanted) == len(beside_found) else None
