@@ -85,10 +85,12 @@ def comments(text: str) -> list[str]:
     between, done = [], 0
     for token in yaml.scan(text, Loader=yaml.CBaseLoader):
         if isinstance(token, yaml.ScalarToken):
-            between.append(text[done : token.start_mark.index])
+            assert token.start_mark is not None and token.end_mark is not None  # the scanner marks every token
+            start, end = token.start_mark.index, token.end_mark.index
+            between.append(text[done:start])
             if token.style in (">", "|"):
-                between.append(split_lines(text[token.start_mark.index : token.end_mark.index])[0])
-            done = token.end_mark.index
+                between.append(split_lines(text[start:end])[0])
+            done = end
     return re.findall(r"#[^\r\n]*", "\n".join([*between, text[done:]]))
 
 
